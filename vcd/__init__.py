@@ -1,0 +1,1 @@
+"""Video copy detection on Apache Spark."""

@@ -1,0 +1,1 @@
+"""A small archive that is drawn on the spot."""

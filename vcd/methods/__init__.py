@@ -1,0 +1,14 @@
+"""The detection methods, each behind the protocol in `vcd.methods.protocol`."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from vcd.methods.protocol import Method
+
+
+def method_named(name: str) -> type[Method]:
+    """Import only the method asked for: each brings its own heavy libraries."""
+    return getattr(import_module(f"vcd.methods.{name}.method"), name.title())

@@ -1,0 +1,1 @@
+"""Chiu and Wang: min-hash signatures in a sliding window."""

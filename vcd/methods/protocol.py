@@ -1,0 +1,95 @@
+"""What a method must do to run on Spark, in the store, and in `vcd compare`."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from vcd.match import Match
+    from vcd.settings import Settings
+    from vcd.video import Video
+
+Arrays = dict[str, np.ndarray]
+Role = Literal["query", "archive"]
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """A stretch of one video, described by the arrays that the method's `layout` names.
+
+    Joining the arrays of consecutive stretches along their first axis describes the whole.
+    """
+
+    start: float
+    end: float
+    arrays: Arrays
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """All that a search saw between one query fingerprint and one video fingerprint."""
+
+    query: int  # position among the indexed queries
+    video: int  # position among the searched videos
+    evidence: Any  # picklable; read only by the method's own `verify`
+    seconds: float = 0.0  # roughly how much video `verify` will decode
+
+
+class Method(ABC):
+    """Fingerprint, index, search, verify. Instances are picklable and hold no open files.
+
+    What is found for a query and a video depends on those two alone, never on what else is in
+    the index or the batch, so that scanning in instalments equals scanning all at once.
+    """
+
+    #: Raised whenever stored fingerprints stop being comparable with new ones.
+    version: ClassVar[int] = 1
+    #: Whether `index` and `search` need each video's stretches joined into one fingerprint.
+    whole_videos: ClassVar[bool] = False
+
+    def __init__(self, settings: Settings, codebook: Arrays) -> None:
+        self.settings, self.codebook = settings, codebook
+
+    @classmethod
+    def examples(cls, settings: Settings, video: Video, start: float, end: float) -> np.ndarray:
+        """Vectors to train a codebook on, one to a row."""
+        raise NotImplementedError(f"{cls.__name__} trains on nothing")
+
+    @classmethod
+    @abstractmethod
+    def make_codebook(cls, settings: Settings, examples: Callable[[], np.ndarray]) -> Arrays:
+        """Calling `examples` draws them from a seeded sample of the archive."""
+
+    @classmethod
+    @abstractmethod
+    def fingerprint_settings(cls, settings: Settings) -> dict[str, Any]:
+        """The settings that codebook and fingerprints depend on; the rest only steer a search."""
+
+    @abstractmethod
+    def layout(self, role: Role) -> dict[str, np.dtype]:
+        """Each array's name and the type of one row, so `np.frombuffer` can read it back."""
+
+    @abstractmethod
+    def fingerprint(self, video: Video, start: float, end: float, role: Role) -> Fingerprint: ...
+
+    @abstractmethod
+    def unsearchable(self, query: Sequence[Fingerprint]) -> str | None:
+        """Why nothing could ever match the query with these stretches, if that is so."""
+
+    @abstractmethod
+    def index(self, queries: Sequence[Fingerprint]) -> Any:
+        """Whatever `search` needs, in at most ten times the bytes of the fingerprints."""
+
+    @abstractmethod
+    def search(self, index: Any, videos: Sequence[Fingerprint]) -> Iterator[Candidate]: ...
+
+    @abstractmethod
+    def verify(
+        self, evidence: Any, query: Callable[[], Video], video: Callable[[], Video]
+    ) -> list[Match]:
+        """The matches that a candidate proves. The caller opens the files on demand, and closes."""

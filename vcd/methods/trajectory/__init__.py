@@ -1,0 +1,1 @@
+"""Chu, Chuang and Yu: bags of trajectories and approximate sequence matching."""

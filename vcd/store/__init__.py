@@ -1,0 +1,1 @@
+"""Fingerprints and results on disk."""

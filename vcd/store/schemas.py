@@ -1,0 +1,50 @@
+"""The columns of the tables that users query."""
+
+import pyarrow as pa
+
+from vcd.match import Box
+
+INSTANT = pa.timestamp("us", tz="UTC")
+
+MATCHES = pa.schema(
+    [
+        ("query", pa.string()),
+        ("video", pa.string()),
+        ("query_start", pa.float64()),
+        ("query_end", pa.float64()),
+        ("video_start", pa.float64()),
+        ("video_end", pa.float64()),
+        ("score", pa.float64()),
+        ("rank", pa.int32()),
+        ("method", pa.string()),
+        ("first_seen", INSTANT),
+        ("speed", pa.float64()),
+        ("mirrored", pa.bool_()),
+        ("rotation", pa.float64()),
+        ("still", pa.bool_()),
+        *((f"{side}_{edge}", pa.float64()) for side in ("query", "video") for edge in Box._fields),
+        ("query_seconds", pa.float64()),
+        ("video_seconds", pa.float64()),
+        ("query_id", pa.string()),
+        ("video_id", pa.string()),
+    ]
+)
+
+HISTORY = MATCHES.append(pa.field("gone_since", INSTANT))
+
+FILES = pa.schema(
+    [
+        ("path", pa.string()),
+        ("role", pa.string()),
+        ("status", pa.string()),
+        ("reason", pa.string()),
+        ("seconds", pa.float64()),
+        ("bytes", pa.int64()),
+        ("width", pa.int32()),
+        ("height", pa.int32()),
+        ("codec", pa.string()),
+        ("content_id", pa.string()),
+        ("modified", INSTANT),
+        ("recorded_at", INSTANT),
+    ]
+)

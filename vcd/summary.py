@@ -1,0 +1,23 @@
+"""What a finished run tells its caller."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Counts cover queries and archive together. `read` includes the `partial` files."""
+
+    out: str | None
+    store: str
+    read: int
+    partial: int
+    failed: int
+    skipped: int
+    fingerprinted: int  # files that this run had to decode; the rest came from the store
+    seconds: float
+    matches: int = 0
+    new_matches: int = 0
+    postponed: int = 0  # pairs whose video could not be read just now; the next run tries again
+    best: list[dict[str, Any]] = field(default_factory=list)  # top rows of `matches`, by score
+    problems: list[tuple[str, str]] = field(default_factory=list)  # the first few (path, reason)
