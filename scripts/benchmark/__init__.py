@@ -1,0 +1,1 @@
+"""The papers' experiments, on any folder of footage: `python -m scripts.benchmark --help`."""

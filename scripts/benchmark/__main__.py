@@ -1,0 +1,47 @@
+"""Make edited queries by each paper's protocol, search for them, and print the paper's tables."""
+
+import argparse
+from importlib import import_module
+from pathlib import Path
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from scripts.benchmark.footage import Bench, clips_in
+from vcd.errors import VcdError
+
+#: Each is a module with `PARTS`, a dict of functions that take a `Bench` and print their results.
+PAPERS = {name: import_module(f"scripts.benchmark.{name}.paper") for name in ("minhash",)}
+
+
+def main() -> None:
+    parts = {
+        f"{paper}.{name}": part
+        for paper, module in PAPERS.items()
+        for name, part in module.PARTS.items()
+    }
+    parser = argparse.ArgumentParser("python -m scripts.benchmark", description=__doc__)
+    parser.add_argument("footage", type=Path, help="a folder of videos; subfolders are not read")
+    parser.add_argument("work", type=Path, help="where queries, fingerprints and plots are kept")
+    parser.add_argument("--unrelated", type=Path, help="more videos to search, never copied from")
+    parser.add_argument("--stretches", type=int, help="how many to copy (default: as the paper)")
+    parser.add_argument("--seed", type=int, default=0, help="chooses the stretches")
+    parser.add_argument(
+        "--only", nargs="+", choices=[*PAPERS, *parts], metavar="PART", help="of: %(choices)s"
+    )
+    given = parser.parse_args()
+    cv2.setNumThreads(1)
+    try:
+        unrelated = clips_in(given.unrelated) if given.unrelated else []
+        bench = Bench(clips_in(given.footage), unrelated, given.work, given.stretches, given.seed)
+        bench.work.mkdir(parents=True, exist_ok=True)
+        for name, part in parts.items():
+            if not given.only or {name, name.partition(".")[0]} & set(given.only):
+                with threadpool_limits(1):
+                    part(bench)
+    except (VcdError, OSError) as error:
+        parser.exit(2, f"{error}\n")
+
+
+if __name__ == "__main__":
+    main()
