@@ -1,0 +1,21 @@
+"""Finding video files and decoding them on a player's clock. Knows nothing of methods."""
+
+from vcd.video.errors import NotVideo, VideoError
+from vcd.video.listing import Listing, VideoFile, list_files
+from vcd.video.locations import filesystem_of
+from vcd.video.probe import Probe
+from vcd.video.source import content_id
+from vcd.video.video import Frame, Video
+
+__all__ = [
+    "Frame",
+    "Listing",
+    "NotVideo",
+    "Probe",
+    "Video",
+    "VideoError",
+    "VideoFile",
+    "content_id",
+    "filesystem_of",
+    "list_files",
+]

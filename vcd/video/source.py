@@ -1,0 +1,114 @@
+"""The bytes of one file, local or remote: all that FFmpeg is ever given."""
+
+import hashlib
+import os
+import stat
+from collections.abc import Callable
+from contextlib import closing
+
+from vcd.video.errors import NotVideo
+from vcd.video.locations import filesystem_of, local_path
+
+_SMALLEST_REQUEST, _LARGEST_REQUEST = 1 << 18, 1 << 23
+_ID_RANGES, _ID_RANGE_BYTES = 5, 1 << 16
+
+
+def nothing() -> None:
+    """The heartbeat of a reader that nobody watches."""
+
+
+class _LocalFile:
+    def __init__(self, path: str) -> None:
+        if not stat.S_ISREG(os.stat(path).st_mode):  # noqa: PTH116
+            raise NotVideo("not a regular file")  # opening a pipe would wait for ever
+        self._file = open(path, "rb", buffering=0)  # noqa: PTH123, SIM115
+        self.size = os.fstat(self._file.fileno()).st_size
+        self.close = self._file.close
+
+    def fetch(self, position: int, count: int) -> bytes:
+        return os.pread(self._file.fileno(), count, position)
+
+    read = fetch
+
+
+class _RemoteFile:
+    def __init__(self, location: str) -> None:
+        filesystem, path = filesystem_of(location)
+        self._file = filesystem.open_input_file(path)
+        self.size: int = self._file.size()
+        self.close = self._file.close
+        # Two blocks, because demuxers go back and forth between an index and the data.
+        self._blocks: list[tuple[int, bytes]] = []
+
+    def fetch(self, position: int, count: int) -> bytes:
+        return self._file.read_at(count, position)
+
+    def read(self, position: int, count: int) -> bytes:
+        """Up to `count` bytes. Requests double in size for as long as reading goes forward."""
+        request = _SMALLEST_REQUEST
+        for start, block in self._blocks:
+            if start <= position < start + len(block):
+                return block[position - start : position - start + count]
+            if start <= position < start + 2 * len(block):
+                request = max(request, min(2 * len(block), _LARGEST_REQUEST))
+        block = self.fetch(position, min(request, self.size - position))
+        self._blocks = [*self._blocks[-1:], (position, block)]
+        return block[:count]
+
+
+class Source:
+    """A nameless file object, so that FFmpeg goes by content and has no path to follow.
+
+    Demuxers take a failed read for damage or for the end, so failures wait for `check`.
+    """
+
+    def __init__(self, location: str, heartbeat: Callable[[], None] = nothing) -> None:
+        path = local_path(location)
+        self._file = _RemoteFile(location) if path is None else _LocalFile(path)
+        self.location, self.size, self.heartbeat = location, self._file.size, heartbeat
+        self._position = 0
+        self._failure: Exception | None = None
+
+    def read(self, count: int) -> bytes:
+        if self._failure or not 0 <= self._position < self.size:
+            return b""
+        try:
+            data = self._file.read(self._position, count)
+            if not data:
+                raise OSError(f"{self.location} became shorter while it was being read")
+            self.heartbeat()
+        except Exception as failure:
+            self._failure = failure
+            return b""
+        self._position += len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self.size)[whence]
+        return self._position
+
+    def tell(self) -> int:
+        return self._position
+
+    def check(self) -> None:
+        if self._failure:
+            raise self._failure
+
+    def range(self, position: int, count: int) -> bytes:
+        return self._file.fetch(position, min(count, self.size - position)) if self.size else b""
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def content_id(path: str) -> str:
+    """The same for two copies of a file, from its size and a few evenly spread ranges."""
+    with closing(Source(os.fspath(path))) as source:
+        digest = hashlib.sha256(source.size.to_bytes(8))
+        if source.size <= _ID_RANGES * _ID_RANGE_BYTES:
+            digest.update(source.range(0, source.size))
+        else:
+            for number in range(_ID_RANGES):
+                position = (source.size - _ID_RANGE_BYTES) * number // (_ID_RANGES - 1)
+                digest.update(source.range(position, _ID_RANGE_BYTES))
+    return digest.hexdigest()[:32]
