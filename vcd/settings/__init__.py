@@ -7,6 +7,7 @@ from pydantic import Field
 
 from vcd.settings.geometric import GeometricSettings
 from vcd.settings.minhash import MinhashSettings
+from vcd.settings.run import RunSettings
 from vcd.settings.section import section
 from vcd.settings.trajectory import TrajectorySettings
 
@@ -14,8 +15,11 @@ from vcd.settings.trajectory import TrajectorySettings
 @section
 class Settings:
     method: Literal["geometric", "minhash", "trajectory"] = "geometric"
+    # Matches that score lower are left out of the tables.
     min_score: Annotated[float, Field(ge=0, le=1)] = 0.0
+    # Seeds the sample of the archive that a codebook is trained on, and the training.
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
+    run: RunSettings = field(default_factory=RunSettings)
     geometric: GeometricSettings = field(default_factory=GeometricSettings)
     minhash: MinhashSettings = field(default_factory=MinhashSettings)
     trajectory: TrajectorySettings = field(default_factory=TrajectorySettings)

@@ -1,0 +1,78 @@
+"""The calls behind `vcd.scan`, `vcd.index` and `vcd.compare`."""
+
+from dataclasses import replace
+from os import PathLike, fspath
+
+from vcd.errors import UsageError
+from vcd.match import Match
+from vcd.methods import method_named
+from vcd.progress import Progress, silent
+from vcd.settings import Settings
+from vcd.settings.file import load_settings
+from vcd.summary import Summary
+
+Location = str | PathLike[str]
+
+
+def scan(
+    archive: Location,
+    queries: Location,
+    out: Location,
+    *,
+    store: Location | None = None,
+    method: str | None = None,
+    config: Location | None = None,
+    settings: Settings | None = None,
+    progress: Progress = silent,
+) -> Summary:
+    """Find copies of the queries in the archive, and bring the tables in `out` up to date.
+
+    Each location is a path or a URI. Only what earlier calls have not done is done.
+    """
+    from vcd.run.scan import run_scan
+
+    store = None if store is None else fspath(store)
+    chosen = _settings(method, config, settings)
+    return run_scan(fspath(archive), fspath(queries), fspath(out), store, chosen, progress)
+
+
+def index(
+    archive: Location,
+    store: Location,
+    *,
+    method: str | None = None,
+    config: Location | None = None,
+    settings: Settings | None = None,
+    progress: Progress = silent,
+) -> Summary:
+    """Fingerprint whatever the store lacks of the archive."""
+    from vcd.run.index import run_index
+
+    return run_index(fspath(archive), fspath(store), _settings(method, config, settings), progress)
+
+
+def compare(
+    a: Location,
+    b: Location,
+    *,
+    method: str | None = None,
+    config: Location | None = None,
+    settings: Settings | None = None,
+) -> list[Match]:
+    """The stretches of file `a` that file `b` shows, best first. Needs no Spark."""
+    from vcd.methods.local import search_files
+
+    chosen, query, video = _settings(method, config, settings), fspath(a), fspath(b)
+    found = search_files(method_named(chosen.method), chosen, [query], [video])
+    if query in found.unsearchable:
+        raise UsageError(f"{query} cannot be searched for: {found.unsearchable[query]}")
+    return found.matches.get((query, video), [])
+
+
+def _settings(method: str | None, config: Location | None, settings: Settings | None) -> Settings:
+    if settings is not None and config is not None:
+        raise UsageError("pass either config or settings, not both")
+    loaded = load_settings(config, {} if method is None else {"method": method})
+    if settings is None:
+        return loaded
+    return settings if method is None else replace(settings, method=loaded.method)

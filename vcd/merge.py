@@ -1,0 +1,77 @@
+"""One row for each occurrence, out of all that was reported for one query and one video."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from vcd.match import Match
+
+_LARGEST_GAP = 1.0  # seconds between two pieces that still count as abutting
+_LINE_SLACK = 0.5  # seconds by which two pieces of one copy may disagree where they meet
+_SPEED_SLACK = 0.05  # and further seconds for each second over which they are compared
+
+
+def merge_matches(matches: Iterable[Match]) -> list[Match]:
+    """Join the pieces of each copy and drop repeats. Best first, whatever order they came in."""
+    finished: list[Match] = []
+    growing: list[Match] = []
+    for match in sorted(matches, key=lambda match: (match.video_start, *_best_first(match))):
+        reach = match.video_start - _LARGEST_GAP
+        finished += [other for other in growing if other.video_end < reach]
+        growing = [other for other in growing if other.video_end >= reach]
+        while partner := next((other for other in growing if _on_one_line(other, match)), None):
+            growing.remove(partner)
+            match = _joined(partner, match)
+        growing.append(match)
+    return sorted(_without_repeats(finished + growing), key=_best_first)
+
+
+def _best_first(match: Match) -> tuple[float, ...]:
+    return -match.score, match.video_start, match.query_start, match.video_end, match.query_end
+
+
+def _query_time(match: Match, video_time: float) -> float:
+    return match.query_start + (video_time - match.video_start) * match.speed
+
+
+def _on_one_line(a: Match, b: Match) -> bool:
+    """Whether both show the same moments of the query where they overlap or meet."""
+    first, last = max(a.video_start, b.video_start), min(a.video_end, b.video_end)
+    if first - last > _LARGEST_GAP or a.mirrored != b.mirrored:
+        return False
+    apart = _query_time(a, (first + last) / 2) - _query_time(b, (first + last) / 2)
+    shorter = min(a.video_end - a.video_start, b.video_end - b.video_start)
+    drift = abs(a.speed - b.speed) * shorter
+    return abs(apart) <= _LINE_SLACK and drift <= 2 * _LINE_SLACK + _SPEED_SLACK * shorter
+
+
+def _joined(a: Match, b: Match) -> Match:
+    first = min(a, b, key=lambda match: match.video_start)
+    last = max(a, b, key=lambda match: match.video_end)
+    return replace(
+        max(a, b, key=_weight),
+        query_start=first.query_start,
+        video_start=first.video_start,
+        query_end=last.query_end,
+        video_end=last.video_end,
+        still=a.still and b.still,
+    )
+
+
+def _weight(match: Match) -> float:
+    return match.score * (match.video_end - match.video_start)
+
+
+def _without_repeats(matches: list[Match]) -> list[Match]:
+    kept: list[Match] = []
+    for match in sorted(matches, key=lambda match: (-_weight(match), *_best_first(match))):
+        if not any(_mostly_inside(match, better) for better in kept):
+            kept.append(match)
+    return kept
+
+
+def _mostly_inside(a: Match, b: Match) -> bool:
+    in_video = min(a.video_end, b.video_end) - max(a.video_start, b.video_start)
+    if 2 * in_video <= a.video_end - a.video_start:
+        return False
+    in_query = min(a.query_end, b.query_end) - max(a.query_start, b.query_start)
+    return 2 * in_query > a.query_end - a.query_start
