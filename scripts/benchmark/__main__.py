@@ -11,7 +11,9 @@ from scripts.benchmark.footage import Bench, clips_in
 from vcd.errors import VcdError
 
 #: Each is a module with `PARTS`, a dict of functions that take a `Bench` and print their results.
-PAPERS = {name: import_module(f"scripts.benchmark.{name}.paper") for name in ("minhash",)}
+PAPERS = {
+    name: import_module(f"scripts.benchmark.{name}.paper") for name in ("minhash", "trajectory")
+}
 
 
 def main() -> None:

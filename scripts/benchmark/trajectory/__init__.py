@@ -1,0 +1,1 @@
+"""The experiments of Chu, Chuang and Yu."""

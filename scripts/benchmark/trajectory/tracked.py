@@ -1,0 +1,76 @@
+"""Many variants of the method on one set of tracks, since tracking is nearly all of its cost."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from scripts.benchmark.cache import cached, digest
+from scripts.benchmark.footage import Bench
+from scripts.benchmark.runner import Found
+from scripts.benchmark.trajectory.queries import make_protocol
+from vcd.merge import merge_matches
+from vcd.methods.protocol import Fingerprint
+from vcd.methods.stretches import TRAINING_FILES, training_examples, training_order
+from vcd.methods.trajectory.method import Trajectory, steps_of
+from vcd.methods.trajectory.tracks import Step
+from vcd.settings import Settings
+from vcd.settings.trajectory import TrajectorySettings
+from vcd.video import Video, content_id
+
+_DEFAULTS = Settings(method="trajectory")
+
+
+class Variant:
+    """The method with some settings changed. None of them may be one that tracks depend on."""
+
+    def __init__(self, bench: Bench, **changes: Any) -> None:
+        self.queries, self.archive = make_protocol(bench)
+        self.settings = replace(_DEFAULTS, trajectory=TrajectorySettings(**changes))
+        self._tracks = bench.work / "trajectory" / self._key(_DEFAULTS)
+        contents = [content_id(str(clip.path)) for clip in self.archive]
+        self._folder = bench.work / "trajectory" / self._key(self.settings, contents)
+        train = partial(Trajectory.make_codebook, self.settings, self._examples)
+        self.method = Trajectory(self.settings, cached(self._folder / "codebook.pickle", train))
+
+    @staticmethod
+    def _key(settings: Settings, *more: object) -> str:
+        return digest(Trajectory.version, Trajectory.fingerprint_settings(settings), *more)
+
+    def _examples(self) -> np.ndarray:
+        """As `vcd scan` draws them."""
+        chosen = training_order(len(self.archive), self.settings.seed)[:TRAINING_FILES]
+        parts = []
+        for number in chosen:
+            with Video(self.archive[number].path) as video:
+                parts.append(training_examples(Trajectory, self.settings, video, len(chosen)))
+        return np.concatenate(parts)
+
+    def fingerprint(self, path: Path) -> Fingerprint:
+        name = f"{content_id(str(path))}.pickle"
+
+        def track() -> tuple[list[Step], float, float]:
+            with Video(path) as video:
+                end = video.probe.seconds
+                return list(steps_of(_DEFAULTS, video, 0.0, end)), 0.0, end
+
+        return cached(
+            self._folder / name, lambda: self.method.describe(*cached(self._tracks / name, track))
+        )
+
+    def scan(self) -> list[Found]:
+        paths = [query.path for query in self.queries]
+
+        def search() -> list[Found]:
+            index = self.method.index([self.fingerprint(path) for path in paths])
+            videos = [self.fingerprint(clip.path) for clip in self.archive]
+            return [
+                Found(paths[candidate.query], self.archive[candidate.video].path, match)
+                for candidate in self.method.search(index, videos)
+                for match in merge_matches(candidate.evidence)
+            ]
+
+        key = digest(self.settings.trajectory, paths, self.archive)
+        return cached(self._folder / f"found-{key}.pickle", search)
