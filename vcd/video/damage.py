@@ -1,15 +1,31 @@
-"""Seeing damage in a packet without decoding it, and keeping track of where it is."""
+"""Seeing damage without decoding, and keeping track of where it is."""
 
+import re
 from collections.abc import Callable, Iterable
 
 import av
 
 from vcd.video.probe import Span
+from vcd.video.track import Track
 
-_NEAR = 1.0
+_NEAR = 1.0  # seconds; closer spans are told as one
+_ZEROS = bytes(256)
+_WITH_START_CODES = ("h264", "hevc", "mpeg1video", "mpeg2video", "mpeg4")
+_FIRST_BYTES = {
+    "mpeg4": rb"\0+\x01|.{1,8}$",  # DivX marks a repeated picture with a byte or two
+    "prores": rb"....icpf",
+    **dict.fromkeys(("av1", "dnxhd", "dvvideo", "h263", "mjpeg", "vp8", "vp9"), rb"(?!\0{16})"),
+}
 
 
-def merged(spans: Iterable[Span]) -> list[Span]:
+def note(spans: list[Span], start: float, end: float) -> None:
+    """Add a span to a sorted list that mostly grows at its end."""
+    start = max(start, 0.0)
+    tail = 0 if spans and start < spans[-1][0] else -1
+    spans[tail:] = _merged([*spans[tail:], (start, max(start, end))])
+
+
+def _merged(spans: Iterable[Span]) -> list[Span]:
     result: list[Span] = []
     for start, end in sorted(spans):
         if result and start <= result[-1][1] + _NEAR:
@@ -19,30 +35,53 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     return result
 
 
-def note(spans: list[Span], start: float, end: float) -> None:
-    """Add a span to a list that mostly grows at its end."""
-    if spans and start < spans[-1][0]:
-        spans[:] = merged([*spans, (start, end)])
-    else:
-        spans[-1:] = merged([*spans[-1:], (start, end)])
-
-
-def damage_test(stream: av.VideoStream) -> Callable[[av.Packet], bool]:
-    """The best check that this codec's packets allow."""
-    codec, extradata = stream.codec_context.name, stream.codec_context.extradata or b""
+def packet_check(stream: av.VideoStream) -> Callable[[av.Packet], bool]:
+    """Tells whether a packet is broken, as far as the framing of this codec can show."""
+    codec = stream.codec_context.codec.canonical_name
+    extradata = stream.codec_context.extradata or b""
     length_at = {"h264": 4, "hevc": 21}.get(codec)
-    if length_at and len(extradata) > length_at and extradata[0] == 1:
-        width = (extradata[length_at] & 3) + 1
-        return lambda packet: packet.is_corrupt or not _units_add_up(memoryview(packet), width)
-    return lambda packet: packet.is_corrupt
+    prefixed = length_at and len(extradata) > length_at and extradata[0] == 1
+    width = (extradata[length_at] & 3) + 1 if length_at and prefixed else 0
+    beginning = re.compile(_FIRST_BYTES.get(codec, b""), re.S)
+
+    def is_broken(packet: av.Packet) -> bool:
+        if not beginning.match(memoryview(packet)):
+            return True
+        if codec not in _WITH_START_CODES:
+            return False
+        data = bytes(packet)
+        return _has_hole(data) or bool(width and not _units_add_up(data, width))
+
+    return is_broken
 
 
-def _units_add_up(data: memoryview, width: int) -> bool:
+def _has_hole(data: bytes) -> bool:
+    """Runs of zeros are padding before a start code or at the end, and forbidden elsewhere."""
+    at = data.find(_ZEROS)
+    return at >= 0 and data[at:].lstrip(b"\0")[:1] not in (b"", b"\1")
+
+
+def _units_add_up(data: bytes, width: int) -> bool:
     """In MP4 and its kin, a packet is a chain of units that each begin with their length."""
-    at, size = 0, len(data)
-    while at + width < size:
+    at = 0
+    while at + width < len(data):
         length = int.from_bytes(data[at : at + width])
         if not length:
             return at > 0  # some cameras pad with zeros
         at += width + length
-    return at <= size
+    return at <= len(data) or data.startswith((b"\0\0\1", b"\0\0\0\1"))
+
+
+def is_cut_short(track: Track) -> bool:
+    """Whether the header promises more bytes than the file has."""
+    head, size = track.head, track.source.size
+    if track.is_mp4:
+        index = track.stream.index_entries
+        return len(index) > 0 and index[-1].pos + index[-1].size > size
+    if track.format == "avi":
+        return size < int.from_bytes(head[4:8], "little") < 0xFFFFFFFF
+    if segment := re.search(rb"\x18\x53\x80\x67\x01([^\xff].{6})", head[:128], re.S):  # Matroska
+        return size < int.from_bytes(segment[1])
+    if properties := re.search(rb"\xa1\xdc\xab\x8c.{36}(.{8})", head, re.S):  # ASF
+        return size < int.from_bytes(properties[1], "little")
+    return False

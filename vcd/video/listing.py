@@ -4,6 +4,7 @@ import errno
 import os
 import stat
 from collections import deque
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -48,7 +49,7 @@ def _list_remote(location: str) -> Listing:
         path = f"{scheme}://{info.path}"
         if not info.is_file:
             continue
-        if info.path != root and (kind := kind_by_name(path)):
+        if kind := kind_by_name(path, info.size):
             listing.skipped.append((path, kind))
         else:
             listing.files.append(VideoFile(path, info.size, info.mtime.timestamp()))
@@ -59,7 +60,7 @@ def _list_local(root: str) -> Listing:
     # Executors have working folders of their own, so paths are absolute.
     root = str(Path(root).resolve() if ".." in Path(root).parts else Path(root).absolute())
     listing = Listing()
-    first_names: dict[tuple[int, int], str] = {}
+    first_names: dict[Hashable, str] = {}
     # Links wait until the rest is listed, so that a file goes by its own name if it can.
     entries, links = deque([root]), deque[str]()
     while entries or links:
@@ -68,11 +69,11 @@ def _list_local(root: str) -> Listing:
         try:
             status = os.stat(path)  # noqa: PTH116
             is_folder = stat.S_ISDIR(status.st_mode)
-            if not is_folder and path != root and (kind := kind_by_name(path)):
+            if not is_folder and (kind := kind_by_name(path, status.st_size)):
                 listing.skipped.append((name, kind))
             elif not is_folder and not stat.S_ISREG(status.st_mode):
                 listing.skipped.append((name, "not a regular file"))
-            elif (first := first_names.setdefault(_identity(status), name)) != name:
+            elif (first := first_names.setdefault(_identity(path, status), name)) != name:
                 if not is_folder:
                     listing.skipped.append((name, f"the same file as {first}"))
             elif is_folder:
@@ -91,5 +92,6 @@ def _list_local(root: str) -> Listing:
     return listing
 
 
-def _identity(status: os.stat_result) -> tuple[int, int]:
-    return status.st_dev, status.st_ino
+def _identity(path: str, status: os.stat_result) -> Hashable:
+    # Some network mounts give every file the number zero.
+    return (status.st_dev, status.st_ino) if status.st_ino else Path(path).resolve()

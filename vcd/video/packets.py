@@ -10,19 +10,20 @@ from typing import NamedTuple
 
 import av
 
-from vcd.video.clock import NO_STAMP, stamp_of
-from vcd.video.probe import Probe
+from vcd.video.clock import duration_of, stamp_of
+from vcd.video.probe import NO_STAMP, Probe
 from vcd.video.track import Track
 
-_LONGEST_REORDERING = 18  # packets: H.264 and HEVC allow 16 B-frames in a row
-_BYTE_MARGINS = (0, 1 << 16, 1 << 21)
+_LONGEST_REORDERING = 18  # packets: encoders allow 16 B-frames in a row
+_BYTES_BACK = (0, 1 << 16, 1 << 21)
+_KEYFRAMES_BACK = (0, 1, 4, 32)
 
 
 class Timed(NamedTuple):
     packet: av.Packet
     number: int
     time: float
-    until: float
+    until: float  # the same as `time` for a packet that is never shown
 
 
 def seek(track: Track, probe: Probe, keyframe: int) -> Iterator[av.Packet] | None:
@@ -31,25 +32,21 @@ def seek(track: Track, probe: Probe, keyframe: int) -> Iterator[av.Packet] | Non
     Demuxers land only near where they are sent, so aim ever earlier and read up to the packet.
     """
     _, _, position, size, stamp = probe.keyframes[keyframe].tolist()
-    flags = av.format.Flags
-    by_byte = track.container.format.flags & (flags.ts_discont.value | flags.no_timestamps.value)
-    by_byte = (by_byte and track.format != "ogg") or stamp == NO_STAMP
-    if position < 0:
-        return None
+    by_byte = track.is_stream or track.is_bare
     if by_byte:
-        aims = [max(position - margin, 0) for margin in _BYTE_MARGINS]
+        aims = [max(position - back, 0) for back in _BYTES_BACK]
     else:
-        aims = [probe.keyframes["stamp"][max(keyframe - back, 0)].item() for back in (0, 1, 4)]
+        aims = [int(probe.keyframes["stamp"][max(keyframe - back, 0)]) for back in _KEYFRAMES_BACK]
     for aim in dict.fromkeys(aims):
         with suppress(av.FFmpegError):
-            track.container.seek(aim, stream=track.stream, unsupported_byte_offset=bool(by_byte))
-            packets = track.packets()
+            track.container.seek(aim, stream=track.stream, unsupported_byte_offset=by_byte)
+            packets, reached = track.packets(), 0
             for packet in packets:
-                if packet.pos is not None and packet.pos > position:
+                reached = reached if packet.pos is None else packet.pos
+                if reached > position:
                     break
-                if (packet.pos, packet.size) == (position, size) and (
-                    by_byte or not probe.stamped or packet.pts == stamp
-                ):
+                same_stamp = probe.stamps != "pts" or packet.pts == stamp
+                if (reached, packet.size) == (position, size) and same_stamp:
                     return chain([packet], packets)
     return None
 
@@ -63,10 +60,6 @@ def timed(
     packets: Iterator[av.Packet], tick: float, probe: Probe, keyframe: int
 ) -> Iterator[Timed]:
     """Put packets that start at a keyframe on the clock, looking ahead to see when each ends."""
-    time, first = probe.keyframes[keyframe].tolist()[:2]
-    step = 1 / probe.frame_rate
-    change = bisect_right(probe.offsets, (first, math.inf))
-    offset = probe.offsets[change - 1][1]
     lookahead = _LONGEST_REORDERING if probe.reordered else 1
     waiting: deque[tuple[av.Packet, int, float]] = deque()
     times: list[float] = []
@@ -75,19 +68,34 @@ def timed(
         packet, number, time = waiting.popleft()
         following = bisect_right(times, time)
         until = times[following] if following < len(times) else max(probe.seconds, time)
-        return Timed(packet, number, time, until)
+        return Timed(packet, number, time, time if packet.is_discard else until)
 
+    for packet, number, time in _on_the_clock(packets, tick, probe, keyframe):
+        waiting.append((packet, number, time))
+        if not packet.is_discard:
+            insort(times, time)
+            del times[: -3 * lookahead]
+        while len(waiting) > lookahead and not packet.is_discard:
+            yield oldest()
+    while waiting:
+        yield oldest()
+
+
+def _on_the_clock(
+    packets: Iterator[av.Packet], tick: float, probe: Probe, keyframe: int
+) -> Iterator[tuple[av.Packet, int, float]]:
+    following, first, _, _, surveyed_stamp = probe.keyframes[keyframe].tolist()
+    change = bisect_right(probe.offsets, (first, math.inf))
+    offset = probe.offsets[change - 1][1]
+    drift = 0  # where the demuxer counts packets, a seek may set it to another count
     for number, packet in enumerate(packets, first):
         if change < len(probe.offsets) and probe.offsets[change][0] == number:
             offset = probe.offsets[change][1]
             change += 1
-        if number > first:
-            stamp = stamp_of(packet, probe.stamped)
-            time = time + step if stamp == NO_STAMP else stamp * tick + offset
-        waiting.append((packet, number, time))
-        insort(times, time)
-        del times[: -3 * lookahead]
-        if len(waiting) > lookahead:
-            yield oldest()
-    while waiting:
-        yield oldest()
+        time, stamp = following, stamp_of(packet, probe.stamps)
+        if stamp != NO_STAMP:
+            if number == first and surveyed_stamp != NO_STAMP:
+                drift = surveyed_stamp - stamp
+            time = (stamp + drift) * tick + offset
+        following = time + duration_of(packet, tick, probe.step)
+        yield packet, number, time

@@ -7,53 +7,89 @@ import av
 import cv2
 import numpy as np
 from av.sidedata.sidedata import Type as SideDataType
-from av.video.reformatter import ColorRange, VideoReformatter
+from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
+
+from vcd.video.probe import Orientation
+
+Size = tuple[int, int]
+
+_SAME_SHAPE = 0.04  # shapes that differ by less are stretched to fit, and others get bars
+_WHITE_NITS = 203  # HDR's reference white (ITU-R BT.2408)
+_KNEE = 0.7  # of white; anything brighter is squeezed into what is left
 
 
-def shown_size(stream: av.VideoStream, frame: av.VideoFrame) -> tuple[int, int]:
-    shape = stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1
-    width, height = max(round(frame.width * shape), 1), frame.height
-    return (height, width) if _orientation(frame)[0] else (width, height)
+def orientation_of(frame: av.VideoFrame) -> Orientation:
+    matrix = frame.side_data.get(SideDataType.DISPLAYMATRIX)
+    if matrix is None:
+        return Orientation(False, False, False)
+    a, b, _, c, d = np.frombuffer(matrix, np.int32, 5).tolist()
+    return Orientation(True, c < 0, b < 0) if abs(b) > abs(a) else Orientation(False, a < 0, d < 0)
 
 
-def scaled_size(width: int, height: int, pixels: int) -> tuple[int, int]:
+def shown_size(frame: av.VideoFrame, pixel_shape: float, orientation: Orientation) -> Size:
+    width, height = max(round(frame.width * pixel_shape), 1), frame.height
+    return (height, width) if orientation.transposed else (width, height)
+
+
+def scaled_size(width: int, height: int, pixels: int) -> Size:
     scale = math.sqrt(pixels / (width * height))
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
-def _orientation(frame: av.VideoFrame) -> tuple[bool, bool, bool]:
-    """Whether to transpose, then mirror left to right, then top to bottom."""
-    matrix = frame.side_data.get(SideDataType.DISPLAYMATRIX)
-    if matrix is None:
-        return False, False, False
-    a, b, _, c, d = np.frombuffer(matrix, np.int32, 5).tolist()
-    return (True, c < 0, b < 0) if abs(b) > abs(a) else (False, a < 0, d < 0)
+class Painter:
+    """Keeps its scaler from frame to frame, because setting one up costs more than using it."""
+
+    def __init__(self, orientation: Orientation) -> None:
+        self._orientation = orientation
+        self._scaler = VideoReformatter()
+
+    def paint(
+        self, frame: av.VideoFrame, pixel_shape: float, size: Size, colour: bool
+    ) -> np.ndarray:
+        transposed, mirrored, upside_down = self._orientation
+        width, height = size[::-1] if transposed else size
+        widening = frame.width * pixel_shape / frame.height / (width / height)
+        if abs(widening - 1) < _SAME_SHAPE + 1 / min(size):
+            image = self._scale(frame, width, height, colour)
+        else:  # the picture has changed its shape in mid-stream
+            side = int(width * (1 - min(widening, 1))) // 2
+            top = int(height * (1 - min(1 / widening, 1))) // 2
+            image = self._scale(frame, width - 2 * side, height - 2 * top, colour)
+            image = cv2.copyMakeBorder(image, top, top, side, side, cv2.BORDER_CONSTANT)
+        if transposed:
+            image = image.swapaxes(0, 1)
+        return image[:: -1 if upside_down else 1, :: -1 if mirrored else 1].copy()
+
+    def _scale(self, frame: av.VideoFrame, width: int, height: int, colour: bool) -> np.ndarray:
+        # swscale keeps the two fields apart, so ask for both and blend them.
+        fields = 2 if frame.interlaced_frame else 1
+        image = self._scaler.reformat(
+            frame,
+            width,
+            height * fields,
+            "bgr24" if colour else "gray",
+            interpolation=Interpolation.AREA,
+            threads=1,
+        ).to_ndarray()
+        if fields == 2:
+            image = cv2.addWeighted(image[::2], 0.5, image[1::2], 0.5, 0)
+        if frame.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
+            image = cv2.LUT(image, _tone_curve(frame.color_trc))
+        return image
 
 
 @cache
-def _levels() -> np.ndarray:
-    return np.clip((np.arange(256) - 16) * 255 / 219 + 0.5, 0, 255).astype(np.uint8)
-
-
-class Painter:
-    def __init__(self) -> None:
-        self._reformatter = VideoReformatter()
-
-    def paint(self, frame: av.VideoFrame, size: tuple[int, int], colour: bool) -> np.ndarray:
-        transposed, mirrored, flipped = _orientation(frame)
-        width, height = size[::-1] if transposed else size
-        if not colour and frame.format.name in ("yuv420p", "yuv422p", "yuv444p"):
-            plane = frame.planes[0]
-            image = np.frombuffer(plane, np.uint8).reshape(-1, plane.line_size)[:, : frame.width]
-            while image.shape[1] >= 2 * width and image.shape[0] >= 2 * height:
-                image = cv2.resize(image, (image.shape[1] // 2, image.shape[0] // 2))
-            image = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
-            if frame.color_range != ColorRange.JPEG:
-                image = cv2.LUT(image, _levels())
-        else:
-            image = self._reformatter.reformat(
-                frame, width, height, "bgr24" if colour else "gray", interpolation="AREA", threads=1
-            ).to_ndarray()
-        if transposed:
-            image = image.swapaxes(0, 1)
-        return np.ascontiguousarray(image[:: -1 if flipped else 1, :: -1 if mirrored else 1])
+def _tone_curve(transfer: int) -> np.ndarray:
+    """From HDR levels to ordinary ones, by way of the light that ITU-R BT.2100 says they mean."""
+    level = np.linspace(0, 1, 256)
+    if transfer == ColorTrc.SMPTE2084:
+        root = level ** (1 / 78.84375)
+        ratio = np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)
+        nits = 10_000 * ratio ** (1 / 0.1593017578125)
+    else:
+        bright = (np.exp((level - 0.55991073) / 0.17883277) + 0.28466892) / 12
+        nits = 1000 * np.where(level <= 0.5, level**2 / 3, bright) ** 1.2
+    light = nits / _WHITE_NITS
+    excess = np.maximum(light - _KNEE, 0)
+    light = np.minimum(light, _KNEE) + excess / (1 + excess / (1 - _KNEE))
+    return np.round(255 * light ** (1 / 2.4)).astype(np.uint8)

@@ -4,16 +4,27 @@ import json
 import zlib
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Self
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 Span = tuple[float, float]
+#: Which of a packet's timestamps tell its time. With neither, durations are added up.
+Stamps = Literal["pts", "dts", "none"]
+NO_STAMP = -(1 << 62)
 
 #: `number` counts the track's packets; `position`, `size` and `stamp` recognise one after a seek.
 KEYFRAME = np.dtype(
     [("time", "<f8"), ("number", "<i8"), ("position", "<i8"), ("size", "<i8"), ("stamp", "<i8")]
 )
+
+
+class Orientation(NamedTuple):
+    """What turns a decoded picture upright, in this order."""
+
+    transposed: bool
+    mirrored: bool
+    upside_down: bool
 
 
 @dataclass(frozen=True)
@@ -27,11 +38,16 @@ class Probe:
     recorded_at: datetime | None
     damage: tuple[Span, ...]
     track: int
-    stamped: bool  # whether times come from presentation stamps, or else from decoding stamps
+    orientation: Orientation
+    pixel_shape: float | None  # where the container overrules the codec
+    interlaced: bool
+    stamps: Stamps
+    step: float  # seconds for a packet that has neither stamp nor duration
     ordered: bool  # whether a packet's time is that of its own picture
     reordered: bool  # whether packets are stored out of time order
     intra: bool  # whether every picture decodes on its own
     offsets: tuple[tuple[int, float], ...]  # from this packet on, add this to a stamp's seconds
+    bridges: tuple[tuple[int, int], ...]  # ranges of bytes that the demuxer must be led across
     keyframes: np.ndarray = field(repr=False, compare=False)
 
     def to_bytes(self) -> bytes:
@@ -45,8 +61,9 @@ class Probe:
     def from_bytes(cls, data: bytes) -> Self:
         header, table = zlib.decompress(data).split(b"\n", 1)
         facts = json.loads(header)
-        for name in ("damage", "offsets"):
+        for name in ("damage", "offsets", "bridges"):
             facts[name] = tuple(map(tuple, facts[name]))
+        facts["orientation"] = Orientation(*facts["orientation"])
         facts["recorded_at"] = facts["recorded_at"] and datetime.fromisoformat(facts["recorded_at"])
         steps = np.frombuffer(table, np.uint8).reshape(KEYFRAME.itemsize, -1).T.copy().view("<i8")
         return cls(**facts, keyframes=steps.cumsum(axis=0).view(KEYFRAME).ravel())

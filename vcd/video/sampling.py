@@ -22,13 +22,16 @@ def sample_times(probe: Probe, gap: float) -> Iterator[float]:
     while time < probe.seconds:
         yield time
         due = max(due + pace, time + gap / 4)
-        first, beyond = bisect_left(keys, due), bisect_right(keys, time + hole)
+        first, beyond = bisect_left(keys, due), bisect_right(keys, time + hole + 1e-6)
         if first < beyond:
             aim = time + gap
             time = min(keys[first:beyond], key=lambda key: abs(key - aim))  # noqa: B023
         else:
             distance = (keys[beyond] if beyond < len(keys) else probe.seconds) - time
-            step = distance / math.ceil(distance / hole)
-            if beyond == len(keys) and distance <= hole:
+            steps = math.ceil(distance / hole - 1e-6)
+            if beyond == len(keys) and steps <= 1:
                 return
-            time += step if step >= pace else hole
+            if steps > 1 and distance / steps >= pace:
+                time += (distance - hole) / (steps - 1)  # the longest hole is the part not decoded
+            else:
+                time += hole

@@ -66,6 +66,7 @@ class Source:
         path = local_path(location)
         self._file = _RemoteFile(location) if path is None else _LocalFile(path)
         self.location, self.size, self.heartbeat = location, self._file.size, heartbeat
+        self.patches: dict[int, bytes] = {}  # shown to FFmpeg in place of the bytes there
         self._position = 0
         self._failure: Exception | None = None
 
@@ -80,6 +81,11 @@ class Source:
         except Exception as failure:
             self._failure = failure
             return b""
+        for position, patch in self.patches.items():
+            at = position - self._position
+            if -len(patch) < at < len(data):
+                patched = data[: max(at, 0)] + patch[max(-at, 0) :] + data[at + len(patch) :]
+                data = patched[: len(data)]
         self._position += len(data)
         return data
 
@@ -95,7 +101,8 @@ class Source:
             raise self._failure
 
     def range(self, position: int, count: int) -> bytes:
-        return self._file.fetch(position, min(count, self.size - position)) if self.size else b""
+        count = min(count, self.size - position)
+        return self._file.fetch(position, count) if count > 0 else b""
 
     def close(self) -> None:
         self._file.close()

@@ -1,91 +1,141 @@
-"""The one pass over a file's packets: its clock, its keyframes and its visible damage."""
+"""The one pass over a file's packets, which makes its `Probe`."""
 
-import struct
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from datetime import UTC, datetime
 from itertools import chain, islice
+from typing import NamedTuple
 
 import av
 import numpy as np
 
 from vcd.video import kinds
-from vcd.video.clock import NO_STAMP, stamp_of
-from vcd.video.damage import damage_test, note
+from vcd.video.clock import choose_stamps
+from vcd.video.damage import note
 from vcd.video.errors import NotVideo, VideoError
-from vcd.video.limits import check_length
-from vcd.video.picture import shown_size
-from vcd.video.probe import KEYFRAME, Probe, Span
+from vcd.video.fragments import find_bridges, lay_bridges
+from vcd.video.limits import check_length, check_size
+from vcd.video.picture import orientation_of, shown_size
+from vcd.video.probe import KEYFRAME, Probe
+from vcd.video.source import Source
+from vcd.video.timeline import Timeline
 from vcd.video.track import Track
 
-_KEYFRAME_SPACING = 0.45
+_HEAD = 12  # packets that decide which stamps to trust
+_FEWEST_JPEGS = 10  # a photo may hold a few more: previews, depth, a second eye
+_PROOF_OF_INTRA = 4  # pictures
 
 
-def survey(track: Track) -> Probe:
+class _Glimpse(NamedTuple):
+    """What only decoding tells."""
+
+    track: int
+    frame: av.VideoFrame
+    number: int
+    codec_shape: float
+    reorders: bool
+    intra: bool
+
+
+def survey(source: Source) -> Probe:
+    bridges = find_bridges(source) if b"mvex" in source.range(0, 1 << 13) else []
+    lay_bridges(source, bridges)
+    with closing(Track(source)) as track:
+        glimpse = _glimpse(track)
+    with closing(Track(source, glimpse.track)) as track:
+        return _measure(track, glimpse, bridges)
+
+
+def _glimpse(track: Track) -> _Glimpse:
     stream = track.stream
-    context = stream.codec_context
-    context.thread_count = 1
-    packets = track.packets()
-    head = list(islice(packets, 8))
-    if not head:
-        raise VideoError("the picture track is empty")
-    stamped = all(packet.pts is not None for packet in head) and track.format != "avi"
-    step = 1 / float(stream.guessed_rate or 25)
-    offset = -(track.container.start_time or 0) / av.time_base
-    offsets = [(0, offset)]
-    is_damaged = damage_test(stream)
-    damage: list[Span] = []
-    table = bytearray()
-    time = latest = -step
-    first, last_key, reordered, intra, frame, number = np.inf, -np.inf, False, True, None, 0
-    for number, packet in enumerate(chain(head, packets)):
-        stamp = stamp_of(packet, stamped)
-        time = time + step if stamp == NO_STAMP else stamp * track.tick + offset
-        reordered |= time < latest and number > 0
-        first, latest = min(first, time), max(latest, time)
-        check_length(time)
-        intra &= packet.is_keyframe
-        if is_damaged(packet):
-            note(damage, time, time + step)
-        if number == 0 or (packet.is_keyframe and time >= last_key + _KEYFRAME_SPACING):
-            table += struct.pack("<d4q", time, number, packet.pos or -1, packet.size, stamp)
-            last_key = time
-        if frame is None:
-            try:
-                packet.pts = number
-                frame = next(iter(context.decode(packet)), None)
-            except av.FFmpegError:
-                pass
-    frame = frame or next(iter(context.decode(None)), None)
+    check_size(stream.width, stream.height)
+    if track.is_mp4:  # this length is summed from the index, so it cannot be far wrong
+        index = stream.index_entries
+        check_length((index[-1].timestamp - index[0].timestamp) * track.tick if len(index) else 0)
+    context = track.open_decoder({"skip_loop_filter": "all"})
+    all_keys = True
+
+    def decoded() -> Iterator[av.VideoFrame]:
+        nonlocal all_keys
+        for number, packet in enumerate(track.packets()):
+            all_keys &= packet.is_keyframe
+            packet.pts = number
+            with suppress(av.FFmpegError):
+                yield from context.decode(packet)
+            check_size(context.width, context.height)
+        with suppress(av.FFmpegError):
+            yield from context.decode(None)
+
+    frames = decoded()
+    frame = next(frames, None)
     if frame is None:
-        raise VideoError("no picture could be decoded")
-    if number == 0:
+        track.refuse("no picture could be decoded: the data is missing, damaged or encrypted")
+    shape = float(context.sample_aspect_ratio or 1)
+    # Some files flag every packet as a keyframe, whatever it is.
+    intra = context.codec.intra_only or (
+        all_keys and all(later.key_frame for later in islice(frames, _PROOF_OF_INTRA))
+    )
+    return _Glimpse(track.index, frame, frame.pts or 0, shape, context.has_b_frames, intra)
+
+
+def _measure(track: Track, glimpse: _Glimpse, bridges: list[tuple[int, int]]) -> Probe:
+    stream, frame = track.stream, glimpse.frame
+    if track.is_mp4:  # elsewhere the other tracks' bytes are needed to see which are lost
+        track.ignore_other_tracks()
+    packets = track.packets()
+    head = list(islice(packets, _HEAD))
+    stamps, step = choose_stamps(track, head), 1 / float(stream.guessed_rate or 25)
+    timeline = Timeline(track, stamps, step, head[0])
+    timeline.follow(chain(head, packets), glimpse.number)
+
+    damage, start, end = timeline.damage, timeline.start, timeline.clock.end
+    if timeline.count < (_FEWEST_JPEGS if track.format in ("mjpeg", "jpeg_pipe") else 2):
+        if damage and kinds.named_as_video(track.source.location):
+            raise VideoError("the file is cut short after its first picture")
         raise NotVideo(kinds.STILL)
-    width, height = shown_size(stream, frame)
+    # A broadcast recording may well begin between two keyframes.
+    if not any(track.head) or (start > max(timeline.first, 0) + 0.5 and not track.is_stream):
+        note(damage, 0.0, start)
+    keyframes = np.frombuffer(timeline.keyframes, KEYFRAME)
+    if late := timeline.lost_beginning():
+        keyframes["time"] += late
+        damage = [(begins + late, ends + late) for begins, ends in damage]
+        note(damage, 0.0, start + late)
+
+    stated_shape = float(stream.sample_aspect_ratio or glimpse.codec_shape)
+    orientation = orientation_of(frame)
+    width, height = shown_size(frame, stated_shape, orientation)
+    intra = glimpse.intra and timeline.all_keys
+    stamped = stamps == "pts" and (timeline.unstamped < 3 or frame.interlaced_frame)
     return Probe(
-        seconds=latest + step,
-        start=max(first, 0.0),
+        seconds=end + late,
+        start=start + late,
         width=width,
         height=height,
-        codec=context.codec.canonical_name,
-        frame_rate=1 / step,
+        codec=stream.codec_context.codec.canonical_name,
+        frame_rate=timeline.count / max(end - timeline.first, 1e-3),
         recorded_at=_recorded_at(track),
         damage=tuple(damage),
         track=track.index,
-        stamped=stamped,
-        ordered=reordered or not context.has_b_frames,
-        reordered=reordered,
+        orientation=orientation,
+        pixel_shape=None if stated_shape == glimpse.codec_shape else stated_shape,
+        interlaced=frame.interlaced_frame,
+        stamps=stamps,
+        step=step,
+        ordered=intra or (stamped and (timeline.reordered or not glimpse.reorders)),
+        reordered=timeline.reordered,
         intra=intra,
-        offsets=tuple(offsets),
-        keyframes=np.frombuffer(table, KEYFRAME),
+        offsets=tuple((number, offset + late) for number, offset in timeline.clock.offsets),
+        bridges=tuple(bridges),
+        keyframes=keyframes,
     )
 
 
 def _recorded_at(track: Track) -> datetime | None:
     tags = {name.lower(): value for name, value in track.container.metadata.items()}
     for name in ("com.apple.quicktime.creationdate", "creation_time"):
-        try:
+        with suppress(ValueError):
             instant = datetime.fromisoformat(tags.get(name, ""))
-        except ValueError:
-            continue
-        if 1970 < instant.year < 9999:  # a clock that was never set says 1904 or 1970
-            return instant.astimezone(UTC) if instant.tzinfo else instant.replace(tzinfo=UTC)
+            if 1970 < instant.year < 9999:  # a clock that was never set says 1904 or 1970
+                return instant.astimezone(UTC) if instant.tzinfo else instant.replace(tzinfo=UTC)
     return None

@@ -1,15 +1,19 @@
 """Opening the picture track of a file with FFmpeg, which is allowed to open nothing else."""
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing, suppress
+from itertools import islice
 from typing import Any, NoReturn, cast
 
 import av
 from av.container import Flags, InputContainer
+from av.format import Flags as FormatFlags
 from av.stream import Discard, Disposition
 
 from vcd.video import kinds
 from vcd.video.errors import NotVideo, VideoError
-from vcd.video.limits import MAX_PIXELS, check_size
+from vcd.video.limits import MAX_PIXELS
 from vcd.video.source import Source
 
 _NO_OTHER_FILES = {"protocol_whitelist": "none"}
@@ -17,39 +21,59 @@ _NO_DECODING = {"codec_whitelist": "none"}  # FFmpeg would decode some frames ju
 _NOT_THE_FILM = Disposition.attached_pic | Disposition.timed_thumbnails
 _TEXT_ART = ("tty", "bin", "xbin", "adf", "idf")
 _ERRORS_IN_A_ROW = 1000
+_PACKETS_TO_COMPARE = 2000
 
 
 class Track:
+    """The video track with the given index, or else the one that holds the film."""
+
     def __init__(self, source: Source, index: int | None = None) -> None:
         self.source = source
-        self.container = self._open()
+        self.container = self._open(_NO_DECODING)
         self.format = self.container.format.name
-        try:
-            self.stream = self._choose() if index is None else self.container.streams.video[index]
-        except BaseException:
-            self.close()
-            raise
-        self.index = self.container.streams.video.index(self.stream)
+        self.is_mp4 = self.format.startswith("mov,")
+        flags = FormatFlags(self.container.format.flags)
+        self.is_bare = FormatFlags.no_timestamps in flags  # a codec's output, in no container
+        #: Made for broadcast: it may be cut and joined at any byte, and its clock may jump.
+        self.is_stream = FormatFlags.ts_discont in flags and self.format != "ogg"
+        self.index = self._choose() if index is None else index
+        self.stream = self.container.streams.video[self.index]
         self.tick = float(self.stream.time_base or 1)
-        self.errors = 0  # how often the demuxer has refused to go on
+        self.other_bytes = 0  # of the other tracks' packets that have gone by
+        # FFmpeg can work out the missing stamps of MPEG-1 and MPEG-2; for the rest it errs.
+        if self.stream.codec_context.name not in ("mpeg1video", "mpeg2video") or self.is_bare:
+            self.container.flags &= ~Flags.gen_pts.value
+
+    def ignore_other_tracks(self) -> None:
         for other in self.container.streams:
             if other is not self.stream:
                 other.discard = Discard.all
 
+    def open_decoder(self, options: dict[str, str]) -> av.VideoCodecContext:
+        context = self.stream.codec_context
+        context.thread_count = 1
+        context.options = {"max_pixels": str(MAX_PIXELS), **options}
+        try:
+            context.open()  # now, since some decoders keep the `skip_frame` they are opened with
+        except av.FFmpegError:
+            self.refuse(f"the header of the {context.name} track is damaged or of an unknown kind")
+        return context
+
     def packets(self) -> Iterator[av.Packet]:
         """From wherever the last seek left off to the end, past whatever cannot be read."""
-        failures = 0
+        failures, index = 0, self.stream.index
         while failures < _ERRORS_IN_A_ROW:
             try:
-                for packet in self.container.demux(self.stream):
+                for packet in self.container.demux():
                     self.source.check()
-                    if packet.size:
+                    if packet.stream.index != index:
+                        self.other_bytes += packet.size
+                    elif packet.size:
                         failures = 0
                         yield packet
                 break
             except av.FFmpegError:
                 failures += 1
-                self.errors += 1
         self.source.check()
 
     def close(self) -> None:
@@ -57,39 +81,65 @@ class Track:
 
     def refuse(self, reason: str) -> NoReturn:
         self.source.check()
-        raise (VideoError if kinds.named_as_video(self.source.location) else NotVideo)(reason)
+        if kinds.is_reference_movie(self.source.range(0, 1 << 20)):
+            raise NotVideo(kinds.POINTER)
+        # FFmpeg sees traces of video in all sorts of files, so only a name or a header counts.
+        meant = kinds.named_as_video(self.source.location)
+        raise (VideoError if meant else NotVideo)(reason)
 
-    def _open(self) -> InputContainer:
+    def _open(self, options: dict[str, str]) -> InputContainer:
         self.source.seek(0)
-        head = self.source.read(2048)
+        self.head = self.source.read(2048)
         self.source.check()
-        if kind := kinds.kind_by_content(head):
+        if kind := kinds.kind_by_content(self.source.location, self.head):
             raise NotVideo(kind)
         self.source.seek(0)
         try:
             container = av.open(
                 cast(Any, self.source),
                 "r",
-                container_options=_NO_OTHER_FILES | _NO_DECODING,
+                container_options=_NO_OTHER_FILES | options,
                 options={"max_pixels": str(MAX_PIXELS)},
                 metadata_errors="replace",
                 buffer_size=1 << 16,
             )
         except av.FFmpegError:
-            self.refuse(kinds.why_unreadable(head))
-        container.flags &= ~Flags.gen_pts.value  # its guesses are wrong for H.264 and HEVC
+            self.refuse(kinds.why_unreadable(self.head))
+        self.source.check()
         return container
 
-    def _choose(self) -> av.VideoStream:
-        self.source.check()
-        if self.format.endswith("_pipe") or self.format == "image2":
+    def _choose(self) -> int:
+        streams = self.container.streams
+        if self.format.endswith("_pipe") and self.format != "jpeg_pipe":
             raise NotVideo(kinds.STILL)
-        tracks = [s for s in self.container.streams.video if not s.disposition & _NOT_THE_FILM]
-        if not tracks or self.format in _TEXT_ART:
-            self.refuse("sound only, no picture" if self.container.streams.audio else "no picture")
-        tracks = [track for track in tracks if track.codec_context is not None]
-        if not tracks:
+        films = [n for n, s in enumerate(streams.video) if not s.disposition & _NOT_THE_FILM]
+        if not films and streams.subtitles and not streams.audio:
+            raise NotVideo(kinds.SUBTITLES)
+        if not films or self.format in _TEXT_ART:
+            self.refuse("sound only, no picture" if streams.audio else "no picture")
+        films = [n for n in films if streams.video[n].codec_context is not None]
+        if not films:
             raise VideoError("the picture is in a codec that FFmpeg cannot decode")
-        track = max(tracks, key=lambda s: (s.frames != 1, s.width * s.height))
-        check_size(track.width, track.height)
-        return track
+        return films[0] if len(films) == 1 else self._compare(films)
+
+    def _compare(self, films: list[int]) -> int:
+        """The largest track among those that carry much of the data: no preview, no title card."""
+        resume = self.source.tell()
+        with closing(self._open({})) as container:
+            streams = {n: container.streams.video[n] for n in films}
+            counts, sizes = Counter[int](), Counter[int]()
+            with suppress(av.FFmpegError):
+                for packet in islice(container.demux(*streams.values()), _PACKETS_TO_COMPARE):
+                    counts[packet.stream.index] += packet.size > 0
+                    sizes[packet.stream.index] += packet.size
+
+            def merit(number: int) -> tuple[bool, bool, int, bool]:
+                stream = streams[number]
+                moves = counts[stream.index] > 1
+                weighty = 8 * sizes[stream.index] >= max(sizes.values(), default=0)
+                default = bool(stream.disposition & Disposition.default)
+                return moves, weighty, stream.width * stream.height, default
+
+            best = max(films, key=merit)
+        self.source.seek(resume)
+        return best

@@ -4,31 +4,39 @@ import math
 import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
-from itertools import takewhile
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from vcd.video.decoder import Decoder, Picture
-from vcd.video.picture import Painter, scaled_size
+from vcd.video.decoder import Decoder, Picture, Request
+from vcd.video.fragments import lay_bridges
+from vcd.video.picture import Painter, Size, scaled_size
 from vcd.video.probe import Probe, Span
 from vcd.video.sampling import sample_times
 from vcd.video.source import Source, nothing
 from vcd.video.survey import survey
-from vcd.video.track import Track
 
 _SLACK = 1e-3  # seconds; Matroska rounds its times to this
+_INSTANT = 1e-6
 _EARLY = 0.1  # seconds for which the first picture is shown before its time
+_PATIENCE = 0.25  # seconds; where stamps are in decoding order, a keyframe is shown after its own
+_HIGH_SPEED, _THINNED_RATE = 75, 60  # frames a second
+_DECODES_SMALL = ("dvvideo", "jpeg2000", "mjpeg", "mpeg1video", "mpeg2video", "mpeg4")
+
+Pictures = Iterator[tuple[float, Picture]]
 
 
 class Frame(NamedTuple):
     time: float
-    image: np.ndarray
+    image: np.ndarray  # uint8, grey or BGR; upright, with square pixels
 
 
 class Video:
-    """Raises `VideoError` or `NotVideo` for what a file holds, and `OSError` for its storage."""
+    """Raises `VideoError` or `NotVideo` for what a file holds, and `OSError` for its storage.
+
+    A `probe` kept from an earlier opening saves the pass over the file. `heartbeat` is called
+    often while reading makes progress. `damage` grows as decoding meets more.
+    """
 
     def __init__(
         self,
@@ -39,16 +47,14 @@ class Video:
         self.path = os.fspath(path)
         self._source = Source(self.path, heartbeat)
         self._decoder: Decoder | None = None
-        self._painter = Painter()
-        if probe is None:
-            try:
-                with closing(Track(self._source)) as track:
-                    probe = survey(track)
-            except BaseException:
-                self.close()
-                raise
-        self.probe = probe
-        self.damage: list[Span] = list(probe.damage)
+        try:
+            self.probe = probe or survey(self._source)
+        except BaseException:
+            self.close()
+            raise
+        lay_bridges(self._source, self.probe.bridges)
+        self.damage: list[Span] = list(self.probe.damage)
+        self._painter = Painter(self.probe.orientation)
 
     def __enter__(self) -> Self:
         return self
@@ -62,16 +68,21 @@ class Video:
         self._source.close()
 
     def sample(self, start: float, end: float, *, gap: float, pixels: int) -> Iterator[Frame]:
-        """Grey frames about `gap` seconds apart, chosen for being cheap to decode."""
+        """Grey frames in [start, end), about `gap` seconds apart, chosen as cheap to decode."""
         size = scaled_size(self.probe.width, self.probe.height, pixels)
-        plan = takewhile(lambda time: time < end, sample_times(self.probe, gap))
-        times = [time for time in plan if time >= start]
-        for time, picture in self._at(times, math.inf, rough=True):
-            if picture.time - _SLACK <= time < picture.until:
+        times, resume = [], math.inf
+        for time in sample_times(self.probe, gap):
+            if time >= end:
+                resume = time
+                break
+            if time >= start:
+                times.append(time)
+        patience = min(_PATIENCE, gap / 5)
+        for time, picture in self._at(times, resume, self._rough(size), patience):
+            if time < picture.until + self.probe.step:  # or else it is frozen by damage
                 # A picture that stays long on screen is sampled more than once.
-                begun = start <= picture.time < end and time - picture.time < gap / 4
-                image = self._painter.paint(picture.frame, size, colour=False)
-                yield Frame(picture.time if begun else time, image)
+                begun = start <= picture.time < end and time - picture.time < gap / 5
+                yield Frame(picture.time if begun else time, self._paint(picture, size, False))
 
     def frames(
         self,
@@ -83,49 +94,79 @@ class Video:
         colour: bool = False,
         rough: bool = False,
     ) -> Iterator[Frame]:
-        """Every frame on screen in [start, end), or the one on screen at each tick k / rate."""
+        """Every frame on screen in [start, end), or the one on screen at each tick k / rate.
+
+        Without a rate, high-speed video is thinned to 60 frames a second.
+        """
         size = scaled_size(self.probe.width, self.probe.height, pixels)
+        options = self._rough(size) if rough else {}
         start, end = max(start, self.probe.start - _EARLY, 0), min(end, self.probe.seconds)
         if start >= end:
             return
-        if rate is None:
-            pictures = self._every(start, end, rough)
+        if rate is not None:
+            pictures = self._at(_ticks(start, end, rate), end, options)
+        elif self.probe.frame_rate > _HIGH_SPEED:
+            times = [start, *_ticks(start + _SLACK, end - _SLACK, _THINNED_RATE)]
+            pictures = _distinct(self._at(times, end, options))
         else:
-            ticks = range(math.ceil(start * rate - 1e-9), math.ceil(end * rate - 1e-9))
-            pictures = self._at([tick / rate for tick in ticks], end, rough)
+            pictures = self._every(start, end, options)
         for time, picture in pictures:
-            yield Frame(time, self._painter.paint(picture.frame, size, colour))
+            yield Frame(time, self._paint(picture, size, colour))
 
-    def _every(self, start: float, end: float, rough: bool) -> Iterator[tuple[float, Picture]]:
-        time = start
-        while time < end - 1e-6:
-            picture = self._decoding(rough).picture_at(time + 1e-6, lambda *_: True, then=time)
+    def _every(self, start: float, end: float, options: dict[str, str]) -> Pictures:
+        request, time = Request(lambda *_: True), start + _INSTANT
+        while time < end:
+            picture = self._decoding(options).picture_at(time, request, then=time)
             if picture is None or picture.time >= end:
                 return
-            if picture.until > time + 1e-6:
+            if picture.until > time:
                 yield max(picture.time, 0.0), picture
-                time = picture.until
+                time = picture.until + _INSTANT
             else:  # pictures are missing here
-                time += 1 / self.probe.frame_rate
+                time += max(self.probe.step / 2, _SLACK)
 
     def _at(
-        self, times: Sequence[float], resume: float, rough: bool
-    ) -> Iterator[tuple[float, Picture]]:
+        self, times: Sequence[float], resume: float, options: dict[str, str], patience: float = 0.0
+    ) -> Pictures:
         """The picture on screen at each time. A later call may go on from `resume`."""
 
-        def wanted(begins: float, ends: float) -> bool:
+        def wants(begins: float, ends: float) -> bool:
             following = bisect_left(times, begins - _SLACK)
             return ends > resume or (following < len(times) and times[following] + _SLACK < ends)
 
+        request = Request(wants, patience)
         for time, then in zip(times, [*times[1:], resume], strict=False):
-            picture = self._decoding(rough).picture_at(time + _SLACK, wanted, then + _SLACK)
-            if picture and picture.time <= time + _EARLY + _SLACK:
+            picture = self._decoding(options).picture_at(time + _SLACK, request, then + _SLACK)
+            if picture and picture.time <= time + max(_EARLY, patience) + _SLACK:
                 yield time, picture
 
-    def _decoding(self, rough: bool) -> Decoder:
-        options = {"skip_loop_filter": "all"} if rough else {}
-        if self._decoder is None or self._decoder.options != options:
-            if self._decoder:
-                self._decoder.close()
-            self._decoder = Decoder(self._source, self.probe, options, self.damage)
+    def _rough(self, size: Size) -> dict[str, str]:
+        """Decoder options that save work on detail that scaling down would lose."""
+        options = {"skip_loop_filter": "all", "export_side_data": "film_grain"}
+        halvings = int(math.log2(max(self.probe.height / size[1] / 1.5, 1)))
+        if halvings and self.probe.codec in _DECODES_SMALL:
+            options["lowres"] = str(min(halvings, 3))
+        return options
+
+    def _decoding(self, options: dict[str, str]) -> Decoder:
+        if self._decoder and self._decoder.options != options:
+            self._decoder.close()
+            self._decoder = None
+        self._decoder = self._decoder or Decoder(self._source, self.probe, options, self.damage)
         return self._decoder
+
+    def _paint(self, picture: Picture, size: Size, colour: bool) -> np.ndarray:
+        return self._painter.paint(picture.frame, picture.pixel_shape, size, colour)
+
+
+def _ticks(start: float, end: float, rate: float) -> list[float]:
+    first, beyond = (math.ceil(time * rate - _INSTANT) for time in (start, end))
+    return [tick / rate for tick in range(first, beyond)]
+
+
+def _distinct(pictures: Pictures) -> Pictures:
+    last = None
+    for _, picture in pictures:
+        if picture.time != last:
+            last = picture.time
+            yield max(last, 0.0), picture

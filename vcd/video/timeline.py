@@ -1,0 +1,117 @@
+"""Gathering a track's keyframes, extent and damage as its packets go by."""
+
+import math
+import struct
+from collections.abc import Iterable, Iterator
+
+import av
+
+from vcd.video.clock import Clock, Entry, duration_of, stamp_of
+from vcd.video.damage import is_cut_short, note, packet_check
+from vcd.video.limits import check_length
+from vcd.video.probe import NO_STAMP, Span, Stamps
+from vcd.video.track import Track
+
+_KEYFRAME_SPACING = 0.45  # seconds; closer ones would only swell the table
+_FRAMING = 1.25  # the most that a container adds to its packets, beside a few fixed bytes
+_FIXED_FRAMING = 1024
+_JOIN = 4  # packets from a flag to a keyframe, where two whole recordings were joined
+
+
+class Timeline:
+    def __init__(self, track: Track, stamps: Stamps, step: float, first: av.Packet) -> None:
+        self._track, self._stamps, self._step = track, stamps, step
+        self.clock = Clock(track, stamps, first)
+        self.damage: list[Span] = []
+        self.keyframes = bytearray()  # rows of `KEYFRAME`
+        self.first = math.inf  # the time of the first packet that is shown
+        self.start = 0.0  # and of the first that can be decoded
+        self.count = self.unstamped = 0
+        self.reordered, self.all_keys = False, True
+        self._lost_at_start = self._lost_at_end = 0
+
+    def follow(self, packets: Iterable[av.Packet], first_picture: int) -> None:
+        """`first_picture` is the number of the packet that decodes to the first picture."""
+        clock, last_key = self.clock, -math.inf
+        flagged: tuple[int, float] | None = None
+        latest = -math.inf
+        for number, (entry, time, pause) in enumerate(clock.times(self._entries(packets))):
+            if number == first_picture:
+                self.start = max(time, 0.0)
+            # An edit list replays packets from before a cut, under stamps from before it.
+            key_time = time if entry.shown else max(time, clock.end if latest > 0 else time)
+            if not number or (entry.key and key_time >= max(last_key + _KEYFRAME_SPACING, latest)):
+                row = key_time, number, entry.position, entry.size, entry.stamp
+                self.keyframes += struct.pack("<d4q", *row)
+                last_key = key_time
+                check_length(time)
+            self.all_keys &= entry.key
+            if not entry.shown:
+                continue
+            self.count += 1
+            self.first = min(self.first, time)
+            self.unstamped += entry.stamp == NO_STAMP
+            self.reordered |= time < latest
+            latest = clock.latest
+            if entry.broken:
+                note(self.damage, time, time + entry.duration)
+            if pause > entry.duration / 2 and (flagged or clock.is_worth(entry.lost, pause)):
+                note(self.damage, time - pause, time)
+            if flagged and number > flagged[0] + _JOIN:
+                note(self.damage, flagged[1], time)
+                flagged = None
+            flagged = None if entry.key else flagged
+            if entry.flagged and not flagged:
+                flagged = number, time
+        check_length(clock.end)
+        self._note_missing_end(flagged is not None)
+
+    def lost_beginning(self) -> float:
+        """The seconds by which the file seems to start late because its beginning is damaged."""
+        origin = self.clock.origin
+        if self._track.is_stream or origin < 0.5:
+            return 0.0
+        return origin if self.clock.is_worth(self._lost_at_start - 8192, 3 * origin) else 0.0
+
+    def _note_missing_end(self, flagged: bool) -> None:
+        track, end = self._track, self.clock.end
+        promised = (track.container.duration or 0) / av.time_base
+        # A header that merely states a wrong length is no damage: bytes must be missing too.
+        blank = promised > end + 1 and self.clock.is_worth(self._lost_at_end, 3 * (promised - end))
+        if flagged or blank or is_cut_short(track) or (track.is_mp4 and self._lost_at_end):
+            note(self.damage, end, promised)
+
+    def _entries(self, packets: Iterable[av.Packet]) -> Iterator[Entry]:
+        track, is_broken = self._track, packet_check(self._track.stream)
+        position = pictures = others = 0  # the last known position, and the bytes met since
+
+        def unexplained(up_to: int) -> int:
+            explained = _FRAMING * (pictures + track.other_bytes - others) + _FIXED_FRAMING
+            if track.is_mp4:  # read by its index, so only bytes that were bridged are lost
+                return (
+                    sum(position <= at < up_to for at in track.source.patches) * track.source.size
+                )
+            return max(int(up_to - position - explained), 0)
+
+        for packet in packets:
+            lost = passed = 0
+            if packet.pos is not None and packet.pos != position:
+                lost, passed = unexplained(packet.pos), packet.pos - position - pictures
+                if not pictures:
+                    self._lost_at_start, lost = lost, 0
+                position, pictures, others = packet.pos, 0, track.other_bytes
+            pictures += packet.size
+            yield Entry(
+                stamp_of(packet, self._stamps),
+                packet.dts,
+                duration_of(packet, track.tick, self._step),
+                position,
+                packet.size,
+                packet.is_keyframe,
+                not packet.is_discard,
+                is_broken(packet),
+                packet.is_corrupt,
+                lost,
+                passed,
+            )
+        self._lost_at_end = unexplained(track.source.size)
