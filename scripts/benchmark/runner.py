@@ -1,5 +1,6 @@
 """A method run without Spark, with its codebook and fingerprints kept between runs."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cache, cached_property, partial
@@ -11,8 +12,10 @@ import numpy as np
 from scripts.benchmark.cache import cached, digest
 from scripts.benchmark.footage import Clip
 from vcd.match import Match
+from vcd.merge import merge_matches
 from vcd.methods import method_named
 from vcd.methods.protocol import Fingerprint, Role
+from vcd.methods.stretches import TRAINING_FILES, training_examples, training_order
 from vcd.settings import Settings
 from vcd.video import Video, content_id
 
@@ -36,15 +39,11 @@ class Runner:
         self.method = kind(settings, cached(self.folder / "codebook.pickle", train))
 
     def _examples(self) -> np.ndarray:
-        rng = np.random.default_rng(self.settings.seed)
         kind, examples = method_named(self.settings.method), []
-        for number in rng.permutation(len(self.archive))[:60]:
-            path, seconds = self.archive[number]
-            start = rng.uniform(0, max(0, seconds - 20))
-            with Video(path) as video:
-                examples.append(
-                    kind.examples(self.settings, video, start, min(seconds, start + 20))
-                )
+        chosen = training_order(len(self.archive), self.settings.seed)[:TRAINING_FILES]
+        for number in chosen:
+            with Video(self.archive[number].path) as video:
+                examples.append(training_examples(kind, self.settings, video, len(chosen)))
         return np.concatenate(examples)
 
     def fingerprint(self, path: Path, role: Role) -> Fingerprint:
@@ -66,13 +65,13 @@ class Runner:
         searchable = [path for path in queries if not method.unsearchable([prints[path]])]
         if not searchable:
             return []
-        found = []
+        found = defaultdict(list)
         for candidate in method.search(method.index([prints[p] for p in searchable]), self.videos):
             pair = searchable[candidate.query], self.archive[candidate.video].path
             with ExitStack() as files:
                 query, video = (cache(partial(_open, files, path)) for path in pair)
-                found += [Found(*pair, m) for m in method.verify(candidate.evidence, query, video)]
-        return found
+                found[pair] += method.verify(candidate.evidence, query, video)
+        return [Found(*pair, m) for pair, matches in found.items() for m in merge_matches(matches)]
 
 
 def _open(files: ExitStack, path: Path) -> Video:
