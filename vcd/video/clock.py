@@ -13,7 +13,8 @@ from vcd.video.probe import NO_STAMP, Stamps
 from vcd.video.track import Track
 
 _LONGEST_PAUSE = 10.0  # seconds, in a broadcast stream; as in FFmpeg's own player
-_LONGEST_REORDERING = 34  # packets
+LONGEST_REORDERING = 34  # packets: two runs of 16 B-frames
+_STRAY_RUN = 8  # packets
 _FORESIGHT = 512  # packets: more than share one damaged Matroska cluster
 
 
@@ -40,8 +41,8 @@ def choose_stamps(track: Track, head: Sequence[av.Packet]) -> Stamps:
     if track.is_bare:
         return "none"
     presentation = [packet.pts for packet in head]
-    # AVI stores no stamps: the demuxer counts packets.
-    if track.format != "avi" and None not in presentation and tell_time(presentation):
+    # AVI's demuxer counts packets, and a program stream may leave any picture without a stamp.
+    if track.format not in ("avi", "mpeg") and None not in presentation and tell_time(presentation):
         return "pts"
     decoding = [packet.dts for packet in head]
     return "dts" if None in decoding or tell_time(decoding) else "none"
@@ -78,7 +79,7 @@ class Clock:
         """Each entry, its time, and for how long before it there were no packets."""
         tick, is_stream = self._track.tick, self._track.is_stream
         ahead = deque(islice(entries, _FORESIGHT))
-        floors = deque([-math.inf], _LONGEST_REORDERING)
+        floors = deque([-math.inf], LONGEST_REORDERING)
         following, last_dts, number = self.end, None, 0
         while ahead:
             entry = ahead.popleft()
@@ -91,11 +92,14 @@ class Clock:
                     if is_stream and entry.dts is not None and last_dts is not None:
                         pause = (entry.dts - last_dts) * tick - entry.duration
                         backwards = pause < -entry.duration - 0.1
-                    if backwards or (pause > 1 and self._is_jump(entry, pause, ahead)):
+                    if backwards or self._is_jump(number, entry, pause, ahead):
                         time, pause = self._splice(number, entry.stamp * tick), 0.0
                     elif entry.lost and self._track.format == "avi":
                         pause = self._uncounted(number, entry)
                         time += pause
+                    elif entry.lost and not is_stream:  # B-frames may yet fill the pause
+                        soonest = min(_stamps(ahead, 0, LONGEST_REORDERING), default=entry.stamp)
+                        pause -= max(entry.stamp - soonest, 0) * tick
             last_dts, following = entry.dts, time + entry.duration
             if entry.shown and time > self.latest:
                 self.latest, self.end = time, following
@@ -108,19 +112,30 @@ class Clock:
         """Whether so many bytes could have held that much of this video."""
         return size > 0.1 * seconds * self.bytes / max(self.end, 1.0)
 
-    def _is_jump(self, entry: Entry, pause: float, ahead: deque[Entry]) -> bool:
+    def _is_jump(self, number: int, entry: Entry, pause: float, ahead: deque[Entry]) -> bool:
         """A player waits through a pause, but not for a stamp that is wrong or from elsewhere."""
-        if self._track.is_stream and pause > _LONGEST_PAUSE:
-            return not self.is_worth(entry.passed, pause)
-        later = ahead[-1].stamp if len(ahead) > _LONGEST_REORDERING else NO_STAMP
-        return later != NO_STAMP and (entry.stamp - later) * self._track.tick > 0
+        is_stream = self._track.is_stream
+        if pause < (0.1 if is_stream else 1.0):
+            return False
+        if is_stream and pause > _LONGEST_PAUSE and not self.is_worth(entry.passed, pause):
+            return True
+        if self._old_offset(number, entry.stamp * self._track.tick) is not None:
+            return True
+        if is_stream and entry.dts is not None:
+            return any(e.dts is not None and e.dts < entry.dts for e in islice(ahead, _STRAY_RUN))
+        return min(_stamps(ahead, LONGEST_REORDERING, None), default=entry.stamp) < entry.stamp
+
+    def _old_offset(self, number: int, seconds: float) -> float | None:
+        """The offset before the last, if only some stray stamps have come between."""
+        if len(self.offsets) < 2 or number > self.offsets[-1][0] + _FORESIGHT:
+            return None
+        offset = self.offsets[-2][1]
+        return offset if abs(seconds + offset - self.end) < 0.25 else None
 
     def _splice(self, number: int, seconds: float) -> float:
-        offset = self.end - seconds
-        if len(self.offsets) > 1 and abs(self.offsets[-2][1] - offset) < 0.5:
-            offset = self.offsets[-2][1]  # back on the old clock, after a few stray stamps
-        self.offsets.append((number, offset))
-        return seconds + offset
+        offset = self._old_offset(number, seconds)
+        self.offsets.append((number, self.end - seconds if offset is None else offset))
+        return seconds + self.offsets[-1][1]
 
     def _uncounted(self, number: int, entry: Entry) -> float:
         """The seconds that the AVI demuxer, which counts packets, has lost count of in damage."""
@@ -134,3 +149,7 @@ class Clock:
             return 0.0
         self.offsets.append((number, offset))
         return missed
+
+
+def _stamps(entries: deque[Entry], start: int, stop: int | None) -> Iterator[int]:
+    return (e.stamp for e in islice(entries, start, stop) if e.shown and e.stamp != NO_STAMP)

@@ -72,6 +72,13 @@ def _units_add_up(data: bytes, width: int) -> bool:
     return at <= len(data) or data.startswith((b"\0\0\1", b"\0\0\0\1"))
 
 
+def is_in_step(track: Track, position: int) -> bool:
+    """Whether a transport stream, which may hold any amount of filler, is well formed there."""
+    cells = rb"(?:G.{187}){4}|(?:G.{191}){4}|(?:G.{203}){4}"
+    is_transport = track.format == "mpegts"
+    return is_transport and bool(re.search(cells, track.source.range(position, 1024), re.S))
+
+
 def is_cut_short(track: Track) -> bool:
     """Whether the header promises more bytes than the file has."""
     head, size = track.head, track.source.size

@@ -10,11 +10,10 @@ from typing import NamedTuple
 
 import av
 
-from vcd.video.clock import duration_of, stamp_of
+from vcd.video.clock import LONGEST_REORDERING, duration_of, stamp_of
 from vcd.video.probe import NO_STAMP, Probe
 from vcd.video.track import Track
 
-_LONGEST_REORDERING = 18  # packets: encoders allow 16 B-frames in a row
 _BYTES_BACK = (0, 1 << 16, 1 << 21)
 _KEYFRAMES_BACK = (0, 1, 4, 32)
 
@@ -60,7 +59,7 @@ def timed(
     packets: Iterator[av.Packet], tick: float, probe: Probe, keyframe: int
 ) -> Iterator[Timed]:
     """Put packets that start at a keyframe on the clock, looking ahead to see when each ends."""
-    lookahead = _LONGEST_REORDERING if probe.reordered else 1
+    lookahead = LONGEST_REORDERING if probe.reordered else 1
     waiting: deque[tuple[av.Packet, int, float]] = deque()
     times: list[float] = []
 

@@ -13,7 +13,7 @@ from vcd.video import kinds
 from vcd.video.clock import choose_stamps
 from vcd.video.damage import note
 from vcd.video.errors import NotVideo, VideoError
-from vcd.video.fragments import find_bridges, lay_bridges
+from vcd.video.resync import find_bridges, lay_bridges
 from vcd.video.limits import check_length, check_size
 from vcd.video.picture import orientation_of, shown_size
 from vcd.video.probe import KEYFRAME, Probe

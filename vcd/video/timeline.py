@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import av
 
 from vcd.video.clock import Clock, Entry, duration_of, stamp_of
-from vcd.video.damage import is_cut_short, note, packet_check
+from vcd.video.damage import is_cut_short, is_in_step, note, packet_check
 from vcd.video.limits import check_length
 from vcd.video.probe import NO_STAMP, Span, Stamps
 from vcd.video.track import Track
@@ -15,6 +15,7 @@ from vcd.video.track import Track
 _KEYFRAME_SPACING = 0.45  # seconds; closer ones would only swell the table
 _FRAMING = 1.25  # the most that a container adds to its packets, beside a few fixed bytes
 _FIXED_FRAMING = 1024
+_ZERO_TAIL = 1 << 14  # bytes
 _JOIN = 4  # packets from a flag to a keyframe, where two whole recordings were joined
 
 
@@ -28,26 +29,27 @@ class Timeline:
         self.start = 0.0  # and of the first that can be decoded
         self.count = self.unstamped = 0
         self.reordered, self.all_keys = False, True
+        self._last_key = -math.inf
         self._lost_at_start = self._lost_at_end = 0
 
     def follow(self, packets: Iterable[av.Packet], first_picture: int) -> None:
         """`first_picture` is the number of the packet that decodes to the first picture."""
-        clock, last_key = self.clock, -math.inf
+        clock, latest = self.clock, -math.inf
         flagged: tuple[int, float] | None = None
-        latest = -math.inf
+        hidden_key: tuple[int, Entry] | None = None
         for number, (entry, time, pause) in enumerate(clock.times(self._entries(packets))):
             if number == first_picture:
                 self.start = max(time, 0.0)
-            # An edit list replays packets from before a cut, under stamps from before it.
-            key_time = time if entry.shown else max(time, clock.end if latest > 0 else time)
-            if not number or (entry.key and key_time >= max(last_key + _KEYFRAME_SPACING, latest)):
-                row = key_time, number, entry.position, entry.size, entry.stamp
-                self.keyframes += struct.pack("<d4q", *row)
-                last_key = key_time
-                check_length(time)
             self.all_keys &= entry.key
+            if not number or (entry.key and entry.shown and time >= latest):
+                self._add_keyframe(time, number, entry)
+            elif entry.key and not entry.shown:
+                hidden_key = number, entry
             if not entry.shown:
                 continue
+            if hidden_key and not entry.key:  # it leads up to a cut in the edit list
+                self._add_keyframe(max(latest + self._step, 0.0), *hidden_key)
+            hidden_key = None
             self.count += 1
             self.first = min(self.first, time)
             self.unstamped += entry.stamp == NO_STAMP
@@ -55,7 +57,7 @@ class Timeline:
             latest = clock.latest
             if entry.broken:
                 note(self.damage, time, time + entry.duration)
-            if pause > entry.duration / 2 and (flagged or clock.is_worth(entry.lost, pause)):
+            if pause > entry.duration / 2 and (flagged or self._fills(entry, pause)):
                 note(self.damage, time - pause, time)
             if flagged and number > flagged[0] + _JOIN:
                 note(self.damage, flagged[1], time)
@@ -73,12 +75,29 @@ class Timeline:
             return 0.0
         return origin if self.clock.is_worth(self._lost_at_start - 8192, 3 * origin) else 0.0
 
+    def _add_keyframe(self, time: float, number: int, entry: Entry) -> None:
+        if time >= self._last_key + _KEYFRAME_SPACING:
+            check_length(time)
+            self.keyframes += struct.pack(
+                "<d4q", time, number, entry.position, entry.size, entry.stamp
+            )
+            self._last_key = time
+
+    def _fills(self, entry: Entry, pause: float) -> bool:
+        """Whether the bytes lost before a packet once held the pictures of the pause before it."""
+        middle = entry.position - entry.passed // 2
+        return self.clock.is_worth(entry.lost, pause) and not is_in_step(self._track, middle)
+
     def _note_missing_end(self, flagged: bool) -> None:
         track, end = self._track, self.clock.end
         promised = (track.container.duration or 0) / av.time_base
         # A header that merely states a wrong length is no damage: bytes must be missing too.
         blank = promised > end + 1 and self.clock.is_worth(self._lost_at_end, 3 * (promised - end))
-        if flagged or blank or is_cut_short(track) or (track.is_mp4 and self._lost_at_end):
+        if track.is_mp4:
+            blank = self._lost_at_end > 0
+        elif self._lost_at_end > _ZERO_TAIL:
+            blank |= not any(track.source.range(track.source.size - _ZERO_TAIL, _ZERO_TAIL))
+        if flagged or blank or is_cut_short(track):
             note(self.damage, end, promised)
 
     def _entries(self, packets: Iterable[av.Packet]) -> Iterator[Entry]:

@@ -14,6 +14,7 @@ from av.stream import Discard, Disposition
 from vcd.video import kinds
 from vcd.video.errors import NotVideo, VideoError
 from vcd.video.limits import MAX_PIXELS
+from vcd.video.resync import next_flv_picture
 from vcd.video.source import Source
 
 _NO_OTHER_FILES = {"protocol_whitelist": "none"}
@@ -40,9 +41,8 @@ class Track:
         self.stream = self.container.streams.video[self.index]
         self.tick = float(self.stream.time_base or 1)
         self.other_bytes = 0  # of the other tracks' packets that have gone by
-        # FFmpeg can work out the missing stamps of MPEG-1 and MPEG-2; for the rest it errs.
-        if self.stream.codec_context.name not in ("mpeg1video", "mpeg2video") or self.is_bare:
-            self.container.flags &= ~Flags.gen_pts.value
+        # PyAV has FFmpeg guess missing stamps, which goes wrong for H.264 and where clocks jump.
+        self.container.flags &= ~Flags.gen_pts.value
 
     def ignore_other_tracks(self) -> None:
         for other in self.container.streams:
@@ -61,7 +61,7 @@ class Track:
 
     def packets(self) -> Iterator[av.Packet]:
         """From wherever the last seek left off to the end, past whatever cannot be read."""
-        failures, index = 0, self.stream.index
+        failures, index, reached = 0, self.stream.index, None
         while failures < _ERRORS_IN_A_ROW:
             try:
                 for packet in self.container.demux():
@@ -69,9 +69,14 @@ class Track:
                     if packet.stream.index != index:
                         self.other_bytes += packet.size
                     elif packet.size:
-                        failures = 0
+                        failures, reached = 0, packet.pos
                         yield packet
-                break
+                # One garbled length sends the FLV demuxer past the end.
+                if self.format != "flv" or not reached:
+                    break
+                if not (reached := next_flv_picture(self.source, reached + 1)):
+                    break
+                self.container.seek(reached, unsupported_byte_offset=True)
             except av.FFmpegError:
                 failures += 1
         self.source.check()

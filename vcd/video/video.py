@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from vcd.video.decoder import Decoder, Picture, Request
-from vcd.video.fragments import lay_bridges
+from vcd.video.resync import lay_bridges
 from vcd.video.picture import Painter, Size, scaled_size
 from vcd.video.probe import Probe, Span
 from vcd.video.sampling import sample_times

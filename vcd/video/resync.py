@@ -1,24 +1,25 @@
-"""Leading FFmpeg across damage in a fragmented MP4, where it would take it for the end."""
+"""Leading FFmpeg across damage where it would take that for the end of the file."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from vcd.video.source import Source
 
 _FRAGMENT = re.compile(rb"....moof\0\0\0\x10mfhd", re.S)
+_FLV_PICTURE = re.compile(rb"\x09(?=.{7}\0\0\0)", re.S)
 _BOX_NAME = re.compile(rb"[a-z]{4}")
 _BLOCK = 1 << 20
 
 
 def find_bridges(source: Source) -> list[tuple[int, int]]:
-    """The ranges from each broken box to the next whole fragment, or to the end."""
+    """In a fragmented MP4, the ranges from each broken box to the next whole fragment."""
     bridges, at = [], 0
     while at + 16 <= source.size:
         header = source.range(at, 16)
         size = int.from_bytes(header[:4])
         size = int.from_bytes(header[8:]) if size == 1 else size or source.size - at
         if size < 8 or not _BOX_NAME.fullmatch(header[4:8]):
-            size = _next_fragment(source, at + 16) - at
+            size = next(_search(source, _FRAGMENT, at + 16), source.size) - at
             bridges.append((at, at + size))
         at += size
         source.heartbeat()
@@ -30,9 +31,16 @@ def lay_bridges(source: Source, bridges: Iterable[tuple[int, int]]) -> None:
     source.patches = {start: b"\0\0\0\1free" + (end - start).to_bytes(8) for start, end in bridges}
 
 
-def _next_fragment(source: Source, start: int) -> int:
+def next_flv_picture(source: Source, start: int) -> int | None:
+    """Where the next video tag begins that states the same length at both its ends."""
+    for at in _search(source, _FLV_PICTURE, start):
+        length = 11 + int.from_bytes(source.range(at + 1, 3))
+        if int.from_bytes(source.range(at + length, 4)) == length:
+            return at
+    return None
+
+
+def _search(source: Source, pattern: re.Pattern[bytes], start: int) -> Iterator[int]:
     for at in range(start, source.size, _BLOCK):
-        if fragment := _FRAGMENT.search(source.range(at, _BLOCK + 16)):
-            return at + fragment.start()
         source.heartbeat()
-    return source.size
+        yield from (at + found.start() for found in pattern.finditer(source.range(at, _BLOCK + 16)))
