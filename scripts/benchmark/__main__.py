@@ -28,6 +28,7 @@ def main() -> None:
     parser.add_argument("--unrelated", type=Path, help="more videos to search, never copied from")
     parser.add_argument("--stretches", type=int, help="how many to copy (default: as the paper)")
     parser.add_argument("--seed", type=int, default=0, help="chooses the stretches")
+    parser.add_argument("--hours", type=float, default=Bench.hours, help="of video, for timings")
     parser.add_argument(
         "--only", nargs="+", choices=[*PAPERS, *parts], metavar="PART", help="of: %(choices)s"
     )
@@ -35,7 +36,9 @@ def main() -> None:
     cv2.setNumThreads(1)
     try:
         unrelated = clips_in(given.unrelated) if given.unrelated else []
-        bench = Bench(clips_in(given.footage), unrelated, given.work, given.stretches, given.seed)
+        bench = Bench(
+            clips_in(given.footage), unrelated, given.work, given.stretches, given.seed, given.hours
+        )
         bench.work.mkdir(parents=True, exist_ok=True)
         for name, part in parts.items():
             if not given.only or {name, name.partition(".")[0]} & set(given.only):

@@ -32,6 +32,7 @@ class Bench:
     work: Path
     stretches: int | None
     seed: int
+    hours: float = 50.0
 
     @property
     def archive(self) -> list[Clip]:

@@ -1,12 +1,16 @@
 """The paper's queries (section V.A, Table I), and its recall and precision (eq. 19, 20)."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scripts.benchmark.footage import Bench, Stretch, choose_stretches
+from scripts.benchmark.output import print_table
 from scripts.benchmark.render import Edit, render
 from scripts.benchmark.runner import Found
+from vcd.settings import Settings
+from vcd.settings.minhash import MinhashSettings
 
 STRETCHES, SECONDS = 31, 30.0
 #: The paper's 320x240, but in the picture's own shape.
@@ -21,6 +25,8 @@ EDITS = {
     "Slow motion": Edit("setpts=2*PTS,fps=30"),
     "Fast forward": Edit("setpts=PTS/2,fps=30"),
 }
+#: The pairs of section V.B.2.
+G_FOR_K = {10: 4, 20: 4, 30: 5, 40: 5, 50: 6, 60: 6, 70: 7, 80: 7, 90: 7, 100: 8}
 
 
 class Query(NamedTuple):
@@ -35,6 +41,10 @@ class Accuracy(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.recall:.2f} / {self.precision:.2f}"
+
+
+def minhash_with(**changes: Any) -> Settings:
+    return Settings(method="minhash", minhash=MinhashSettings(**changes))
 
 
 def make_queries(bench: Bench) -> list[Query]:
@@ -67,3 +77,16 @@ def accuracy(queries: Sequence[Query], found: Iterable[Found]) -> dict[str, Accu
         )
     columns = zip(*table.values(), strict=True)
     return table | {"Mean": Accuracy(*(sum(column) / len(EDITS) for column in columns))}
+
+
+def print_errors(name: str, queries: Sequence[Query], found: Sequence[Found]) -> None:
+    """Which stretches the errors come from."""
+    sources = {query.path: query.source for query in queries}
+    hits = {one.query for one in found if is_right(one, sources[one.query])}
+    misses = Counter(query.source for query in queries if query.path not in hits)
+    false = Counter(sources[one.query] for one in found) - Counter(sources[path] for path in hits)
+    print_table(
+        f"Errors of {name}",
+        ["Video", "Start", "Missed", "False"],
+        [[s.path.name, s.start, misses[s], false[s]] for s in sorted(misses | false)],
+    )

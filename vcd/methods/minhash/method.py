@@ -13,7 +13,7 @@ from vcd.methods.codebooks import train_codebook
 from vcd.methods.minhash.check import FEWEST_FRAMES, Check, Segment
 from vcd.methods.minhash.heap import NO_WORD
 from vcd.methods.minhash.movement import CENTRAL_REGION, centroids
-from vcd.methods.minhash.scan import SPEED_LIMIT, Query, Rules, Target, merged_windows, scan
+from vcd.methods.minhash.scan import SPEED_LIMIT, Rules, Target, merged_windows, scan
 from vcd.methods.minhash.signatures import as_query, as_target
 from vcd.methods.minhash.words import (
     DIMENSIONS,
@@ -106,14 +106,14 @@ class Minhash(Method):
         target = as_target(frames, [len(video.arrays["words"]) for video in videos], own)
         found = defaultdict(list)
         for piece in index:
-            query = as_query(piece.frames, own)
+            length = len(piece.frames["words"])
             check = Check(piece.frames["words"], own.words, own.min_share)
             # A window resembles the query well before it lies exactly on the copy.
-            spans = merged_windows(self.windows(query, target), target.bounds, query.frames // 2)
+            spans = merged_windows(self.windows(piece.frames, target), target.bounds, length // 2)
             for number, first, end in spans:
                 video, start = videos[number], target.bounds[number]
                 words = video.arrays["words"]
-                overlap = int(SPEED_LIMIT * query.frames)
+                overlap = int(SPEED_LIMIT * length)
                 for left in range(first - start, max(first + 1, end - overlap) - start, _BLOCK):
                     block = words[left : min(left + _BLOCK + overlap, end - start)]
                     for segment in check.segments(block, len(words)):
@@ -121,9 +121,9 @@ class Minhash(Method):
         for (query_number, number), matches in found.items():
             yield Candidate(query_number, number, merge_matches(matches))
 
-    def windows(self, query: Query, target: Target) -> np.ndarray:
+    def windows(self, query: Arrays, target: Target) -> np.ndarray:
         """The windows that resemble the query, in the form that `scan` gives."""
-        return scan(query, target, self.rules)
+        return scan(as_query(query, self.settings.minhash), target, self.rules)
 
     @property
     def rules(self) -> Rules:

@@ -5,6 +5,7 @@ import numpy as np
 
 #: The share of the width and height that is looked at, which cropping and zooming leave alone.
 CENTRAL_REGION = 0.6
+UNITS = 1_000_000
 _SHARE = 0.05
 
 
@@ -34,4 +35,4 @@ def movement(frame_centroids: np.ndarray) -> np.ndarray:
     points = frame_centroids.astype(np.float32)
     steps = np.diff(points, axis=0, append=points[-1:])
     distances = np.hypot(steps[:, 0], steps[:, 1]) + np.hypot(steps[:, 2], steps[:, 3])
-    return (1e6 * distances).astype(np.int64)
+    return (UNITS * distances).astype(np.int64)
