@@ -66,6 +66,14 @@ def test_a_stray_stamp_moves_nothing_else(save, error):
     assert_shows_the_film(path, within=0.05)
 
 
+@pytest.mark.parametrize("cluster", [3, -1])
+def test_a_garbled_matroska_cluster_time(save, cluster):
+    path = save("a.mkv", "-an -t 14.5 -c copy -write_crc32 0 -cluster_time_limit 1999")
+    times = list(re.finditer(rb"\x1f\x43\xb6\x75.{1,3}\xe7\x82", path.read_bytes(), re.S))
+    overwrite(path, times[cluster].end(), b"\xf0\0")
+    assert_shows_the_film(path, seconds=14.5)
+
+
 def test_sound_first_starts_the_clock(save):
     path = save("late.mkv", "-itsoffset 3 -i plain.mp4 -map 0:a -map 1:v -c copy")
     assert_shows_the_film(path, shift=3)

@@ -55,6 +55,14 @@ def test_damage_at_the_start(save, name):
 
 
 @pytest.mark.parametrize("filling", [bytes, noise])
+@pytest.mark.parametrize("size", [20_000, 2_000_000])
+def test_a_broadcast_with_a_ruined_beginning_starts_with_what_is_left(save, filling, size):
+    path = save("a.ts", f"-an {H264}")
+    path.write_bytes(filling(size) + path.read_bytes()[position_at(path, 2) - 2 * 188 :])
+    assert overlaps(assert_shows_the_film(path, shift=-2, spoilt=(0, 0.01)), 0, 0)
+
+
+@pytest.mark.parametrize("filling", [bytes, noise])
 def test_damage_inside_a_keyframe(save, filling):
     path = save("a.mp4", "-c copy")
     _, position, size = packets_of(path)[150]
@@ -85,6 +93,20 @@ def test_packets_dropped_from_a_broadcast(save):
     data, at = path.read_bytes(), position_at(path, 4.8)
     path.write_bytes(data[: at + 188] + data[at + 5 * 188 :])
     assert overlaps(assert_shows_the_film(path, spoilt=(4.5, 6.1)), 4.5, 5.2)
+
+
+@pytest.mark.parametrize("change", [f"{H264} -mpegts_start_pid 500", "-c:v mpeg2video -q:v 3"])
+def test_a_broadcast_that_goes_on_in_another_track_is_not_silently_halved(save, change):
+    path = save("a.ts", f"-an -t 8 {H264}")
+    path.write_bytes(path.read_bytes() + save("b.ts", f"-an {change}", "-ss 8").read_bytes())
+    with Video(path) as video:
+        assert len(list(video.sample(0, 16, gap=2, pixels=PIXELS))) >= 4
+        assert overlaps(video.damage, 7.5, 8.5)
+
+
+def test_sound_that_outlasts_the_picture_is_no_damage(save):
+    for name in ("a.ts", "a.mkv", "a.mp4", "a.flv"):
+        assert not Video(save(name, f"-c:a copy {H264} -vf trim=0:3")).damage
 
 
 def test_a_recording_that_begins_between_keyframes_is_whole(save):

@@ -36,13 +36,15 @@ FORMATS = {
     "broadcast.mxf": "-an -c:v mpeg2video -q:v 4 -bf 2",
     "decoded-small.ts": "-c:v mpeg2video -q:v 4 -bf 2 -vf scale=640:384",
     "interlaced.ts": f"-an {H264} -flags +ilme+ildct",
+    "odd-matrix.mkv": "-c copy -bsf:v h264_metadata=matrix_coefficients=8",
+    "reserved-colours.ts": "-c copy -bsf:v h264_metadata=matrix_coefficients=3:colour_primaries=0",
     "animated.gif": "-pix_fmt gray",
     "wide-pixels.mkv": f"{H264} -vf scale=120:96",
     "wide-pixels.ts": f"{H264} -vf scale=120:96",
     "high-speed.mp4": f"-an {H264} -vf fps=200",
     "attachment.mkv": "-c copy -attach plain.mp4 -metadata:s:t mimetype=font/ttf",
-    "preview-first.mp4": f"-filter_complex [0:v]scale=80:48,vflip[small] -map [small] -map 0 {H264}",
-    "preview-first.ts": f"-filter_complex [0:v]scale=80:48,vflip[small] -map [small] -map 0 {H264}",
+    "preview-first.mp4": f"-filter_complex [0:v]scale=80:48,vflip[a] -map [a] -map 0 {H264}",
+    "preview-first.ts": f"-filter_complex [0:v]scale=80:48,vflip[a] -map [a] -map 0 {H264}",
     "title-card-first.mkv": f"-f lavfi -i smptebars=640x480:d=0.04 -map 1 -map 0 {H264}",
 }
 
@@ -103,6 +105,15 @@ def test_fields_are_blended(save):
     with Video(path) as video:
         image = next(video.frames(0, 1, pixels=PIXELS // 4)).image
     assert np.ptp(image) < 10 and abs(image.mean() - 121) < 5
+
+
+def test_jpegs_from_a_camera_carry_exif(save):
+    path = save("camera.mjpeg", "-q:v 4")
+    exif = b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x0f\0\x02\0\0\0\x04Cam\0\0\0\0\0"
+    start = b"\xff\xd8\xff"
+    tagged = start + b"\xe1" + (len(exif) + 2).to_bytes(2) + exif + b"\xff"
+    path.write_bytes(path.read_bytes().replace(start, tagged))
+    assert_shows_the_film(path)
 
 
 def test_colour_is_bgr(save):

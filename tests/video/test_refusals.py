@@ -95,8 +95,9 @@ def test_causes_in_plain_words(tmp_path, name, content, error, cause):
         Video(tmp_path / name)
 
 
-def test_no_index(save):
-    path = save("a.mp4", "-c copy")
+@pytest.mark.parametrize("name", ["a.mp4", "recording"])
+def test_no_index(save, name):
+    path = save(name, "-c copy -f mp4")
     path.write_bytes(path.read_bytes()[:50_000])
     with pytest.raises(VideoError, match="index"):
         Video(path)

@@ -72,6 +72,7 @@ def test_stretches_add_up_to_the_whole(save, keyframes):
     [
         ("a.mp4", "-c copy", 10),
         ("a.mkv", "-c copy", 10),
+        ("a.flv", "-c copy", 10),
         ("a.ts", "-c copy", 25),
         ("a.h264", "-c copy", 25),
         ("a.mov", "-c:v prores", 20),
@@ -98,6 +99,13 @@ def test_a_call_goes_on_where_the_last_ended(save, rate):
         calls = [list(video.frames(t, t + 1, pixels=500, rate=rate)) for t in range(SECONDS)]
     assert [len(call) for call in calls] == [rate or FPS] * SECONDS
     assert pulse.count < 1.1 * FPS * SECONDS
+
+
+@pytest.mark.parametrize("codec", [f"{H264} -g 9999", f"{HEVC} -g 250"], ids=["h264", "hevc"])
+def test_shortcuts_are_not_taken_where_their_error_would_build_up(save, codec):
+    with Video(save("a.mp4", f"-an {codec} -crf 36")) as video:
+        rough, exact = (next(video.frames(9, 10, pixels=PIXELS, rough=r)) for r in (True, False))
+    assert np.array_equal(rough.image, exact.image)
 
 
 def test_high_speed_video_is_thinned(save):

@@ -123,6 +123,9 @@ class Clock:
             return True
         if is_stream and entry.dts is not None:
             return any(e.dts is not None and e.dts < entry.dts for e in islice(ahead, _STRAY_RUN))
+        stated = (self._track.container.duration or math.inf) / av.time_base
+        if len(ahead) <= LONGEST_REORDERING:  # too near the end for later stamps to tell
+            return pause > _LONGEST_PAUSE and self.end < stated + 1 < self.end + pause
         return min(_stamps(ahead, LONGEST_REORDERING, None), default=entry.stamp) < entry.stamp
 
     def _old_offset(self, number: int, seconds: float) -> float | None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 import av
 
 from vcd.video.probe import Span
+from vcd.video.resync import TRANSPORT_CELLS
 from vcd.video.track import Track
 
 _NEAR = 1.0  # seconds; closer spans are told as one
@@ -74,9 +75,8 @@ def _units_add_up(data: bytes, width: int) -> bool:
 
 def is_in_step(track: Track, position: int) -> bool:
     """Whether a transport stream, which may hold any amount of filler, is well formed there."""
-    cells = rb"(?:G.{187}){4}|(?:G.{191}){4}|(?:G.{203}){4}"
     is_transport = track.format == "mpegts"
-    return is_transport and bool(re.search(cells, track.source.range(position, 1024), re.S))
+    return is_transport and bool(TRANSPORT_CELLS.search(track.source.range(position, 2048)))
 
 
 def is_cut_short(track: Track) -> bool:

@@ -137,8 +137,7 @@ class Decoder:
             return
         packet, self._fed, begins, ends = timed
         self._overrun += begins > time
-        # The two fields of a picture may come in a packet each.
-        field = ends - begins if probe.interlaced and not probe.intra else 0.0
+        field = ends - begins if probe.fields else 0.0
         skip = probe.ordered and not (
             ends + field > time and request.wants(begins - field, ends + field)
         )
@@ -151,10 +150,10 @@ class Decoder:
             self._in_flight[timed.number] = (begins, ends)
         packet.pts = timed.number
         # Rather than feed the decoder until it lets go of the last picture wanted, empty it.
-        if self._decode(timed) and probe.ordered and begins <= time - field < ends:
-            if then == math.inf or self._worth_seeking(then):
-                self._decode(None)
-                self._passed_over = math.inf
+        is_due = self._decode(timed) and probe.ordered and begins <= time - field < ends
+        if is_due and (then == math.inf or self._worth_seeking(then)):
+            self._decode(None)
+            self._passed_over = math.inf
 
     def _decode(self, timed: Timed | None) -> bool:
         """Feed the decoder a packet, or None to empty it. Tells whether that went well."""

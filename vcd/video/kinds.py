@@ -56,6 +56,12 @@ def named_as_video(path: str) -> bool:
     return _extension(path) in _VIDEO_EXTENSIONS.split("|")
 
 
+def meant_as_video(path: str, head: bytes) -> bool:
+    """The same, for a file whose name says nothing but which begins as videos do."""
+    unnamed = _extension(path) not in _KIND_OF_EXTENSION
+    return named_as_video(path) or (unnamed and bool(re.match(_CONTAINER, head, re.S)))
+
+
 def kind_by_name(path: str, size: int) -> str | None:
     """What the file is, if it is so plainly no video that it need not be opened."""
     return _KIND_OF_EXTENSION.get(_extension(path)) if size < _BIG_ENOUGH_TO_CHECK else None

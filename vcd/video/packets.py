@@ -31,7 +31,7 @@ def seek(track: Track, probe: Probe, keyframe: int) -> Iterator[av.Packet] | Non
     Demuxers land only near where they are sent, so aim ever earlier and read up to the packet.
     """
     _, _, position, size, stamp = probe.keyframes[keyframe].tolist()
-    by_byte = track.is_stream or track.is_bare
+    by_byte = track.is_stream or track.is_bare or track.format == "flv"
     if by_byte:
         aims = [max(position - back, 0) for back in _BYTES_BACK]
     else:

@@ -7,13 +7,14 @@ import av
 import cv2
 import numpy as np
 from av.sidedata.sidedata import Type as SideDataType
-from av.video.reformatter import ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
 
 from vcd.video.probe import Orientation
 
 Size = tuple[int, int]
 
 _SAME_SHAPE = 0.04  # shapes that differ by less are stretched to fit, and others get bars
+_KNOWN_MATRICES = (0, 1, 2, 4, 5, 6, 7, 9)  # of ITU-T H.273; swscale refuses the rest
 _WHITE_NITS = 203  # HDR's reference white (ITU-R BT.2408)
 _KNEE = 0.7  # of white; anything brighter is squeezed into what is left
 
@@ -63,11 +64,14 @@ class Painter:
     def _scale(self, frame: av.VideoFrame, width: int, height: int, colour: bool) -> np.ndarray:
         # swscale keeps the two fields apart, so ask for both and blend them.
         fields = 2 if frame.interlaced_frame else 1
-        image = self._scaler.reformat(
+        matrix = None if frame.colorspace in _KNOWN_MATRICES else Colorspace.ITU709
+        image: np.ndarray = self._scaler.reformat(
             frame,
             width,
             height * fields,
             "bgr24" if colour else "gray",
+            src_colorspace=matrix,
+            dst_colorspace=matrix,
             interpolation=Interpolation.AREA,
             threads=1,
         ).to_ndarray()

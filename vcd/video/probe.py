@@ -40,7 +40,7 @@ class Probe:
     track: int
     orientation: Orientation
     pixel_shape: float | None  # where the container overrules the codec
-    interlaced: bool
+    fields: bool  # whether the two fields of a picture may come in a packet each
     stamps: Stamps
     step: float  # seconds for a packet that has neither stamp nor duration
     ordered: bool  # whether a packet's time is that of its own picture
@@ -53,7 +53,9 @@ class Probe:
     def to_bytes(self) -> bytes:
         facts = {name: value for name, value in vars(self).items() if name != "keyframes"}
         # Differences of like bytes compress well.
-        steps = np.diff(self.keyframes.view("<i8").reshape(-1, len(KEYFRAME)), axis=0, prepend=0)
+        steps = np.diff(
+            self.keyframes.view("<i8").reshape(-1, KEYFRAME.itemsize // 8), axis=0, prepend=0
+        )
         header = json.dumps(facts, default=datetime.isoformat).encode()
         return zlib.compress(header + b"\n" + steps.view(np.uint8).T.tobytes())
 

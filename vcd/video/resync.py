@@ -7,8 +7,10 @@ from vcd.video.source import Source
 
 _FRAGMENT = re.compile(rb"....moof\0\0\0\x10mfhd", re.S)
 _FLV_PICTURE = re.compile(rb"\x09(?=.{7}\0\0\0)", re.S)
+TRANSPORT_CELLS = re.compile(rb"G(?:(?:.{187}G){4}|(?:.{191}G){4}|(?:.{203}G){4})", re.S)
 _BOX_NAME = re.compile(rb"[a-z]{4}")
-_BLOCK = 1 << 20
+_BLOCK, _OVERLAP = 1 << 20, 1 << 10
+_LONGEST_LOST_START = 1 << 25
 
 
 def find_bridges(source: Source) -> list[tuple[int, int]]:
@@ -22,7 +24,6 @@ def find_bridges(source: Source) -> list[tuple[int, int]]:
             size = next(_search(source, _FRAGMENT, at + 16), source.size) - at
             bridges.append((at, at + size))
         at += size
-        source.heartbeat()
     return bridges
 
 
@@ -40,7 +41,18 @@ def next_flv_picture(source: Source, start: int) -> int | None:
     return None
 
 
-def _search(source: Source, pattern: re.Pattern[bytes], start: int) -> Iterator[int]:
-    for at in range(start, source.size, _BLOCK):
-        source.heartbeat()
-        yield from (at + found.start() for found in pattern.finditer(source.range(at, _BLOCK + 16)))
+def transport_stream_start(source: Source) -> int | None:
+    """Where the first whole cells of a transport stream are, if there are any near the start."""
+    starts = _search(source, TRANSPORT_CELLS, 0, _LONGEST_LOST_START)
+    return next(
+        (at for at in starts if TRANSPORT_CELLS.search(source.range(at + 4096, 2048))), None
+    )
+
+
+def _search(
+    source: Source, pattern: re.Pattern[bytes], start: int, stop: int | None = None
+) -> Iterator[int]:
+    for at in range(start, min(stop or source.size, source.size), _BLOCK):
+        yield from (
+            at + hit.start() for hit in pattern.finditer(source.range(at, _BLOCK + _OVERLAP))
+        )

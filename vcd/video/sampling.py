@@ -25,7 +25,7 @@ def sample_times(probe: Probe, gap: float) -> Iterator[float]:
         first, beyond = bisect_left(keys, due), bisect_right(keys, time + hole + 1e-6)
         if first < beyond:
             aim = time + gap
-            time = min(keys[first:beyond], key=lambda key: abs(key - aim))  # noqa: B023
+            time = min(keys[first:beyond], key=lambda key: abs(key - aim))
         else:
             distance = (keys[beyond] if beyond < len(keys) else probe.seconds) - time
             steps = math.ceil(distance / hole - 1e-6)

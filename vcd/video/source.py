@@ -25,10 +25,8 @@ class _LocalFile:
         self.size = os.fstat(self._file.fileno()).st_size
         self.close = self._file.close
 
-    def fetch(self, position: int, count: int) -> bytes:
+    def read(self, position: int, count: int) -> bytes:
         return os.pread(self._file.fileno(), count, position)
-
-    read = fetch
 
 
 class _RemoteFile:
@@ -40,9 +38,6 @@ class _RemoteFile:
         # Two blocks, because demuxers go back and forth between an index and the data.
         self._blocks: list[tuple[int, bytes]] = []
 
-    def fetch(self, position: int, count: int) -> bytes:
-        return self._file.read_at(count, position)
-
     def read(self, position: int, count: int) -> bytes:
         """Up to `count` bytes. Requests double in size for as long as reading goes forward."""
         request = _SMALLEST_REQUEST
@@ -51,7 +46,7 @@ class _RemoteFile:
                 return block[position - start : position - start + count]
             if start <= position < start + 2 * len(block):
                 request = max(request, min(2 * len(block), _LARGEST_REQUEST))
-        block = self.fetch(position, min(request, self.size - position))
+        block = self._file.read_at(min(request, self.size - position), position)
         self._blocks = [*self._blocks[-1:], (position, block)]
         return block[:count]
 
@@ -74,10 +69,7 @@ class Source:
         if self._failure or not 0 <= self._position < self.size:
             return b""
         try:
-            data = self._file.read(self._position, count)
-            if not data:
-                raise OSError(f"{self.location} became shorter while it was being read")
-            self.heartbeat()
+            data = self._some(self._position, count)
         except Exception as failure:
             self._failure = failure
             return b""
@@ -101,11 +93,21 @@ class Source:
             raise self._failure
 
     def range(self, position: int, count: int) -> bytes:
-        count = min(count, self.size - position)
-        return self._file.fetch(position, count) if count > 0 else b""
+        """The file's own bytes, without moving the position that FFmpeg reads from."""
+        data, count = b"", min(count, self.size - position)
+        while len(data) < count:
+            data += self._some(position + len(data), count - len(data))
+        return data
 
     def close(self) -> None:
         self._file.close()
+
+    def _some(self, position: int, count: int) -> bytes:
+        data = self._file.read(position, count)
+        if not data:
+            raise OSError(f"{self.location} became shorter while it was being read")
+        self.heartbeat()
+        return data
 
 
 def content_id(path: str) -> str:

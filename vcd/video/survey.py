@@ -11,12 +11,12 @@ import numpy as np
 
 from vcd.video import kinds
 from vcd.video.clock import choose_stamps
-from vcd.video.damage import note
+from vcd.video.damage import is_in_step, note
 from vcd.video.errors import NotVideo, VideoError
-from vcd.video.resync import find_bridges, lay_bridges
 from vcd.video.limits import check_length, check_size
 from vcd.video.picture import orientation_of, shown_size
 from vcd.video.probe import KEYFRAME, Probe
+from vcd.video.resync import find_bridges, lay_bridges
 from vcd.video.source import Source
 from vcd.video.timeline import Timeline
 from vcd.video.track import Track
@@ -93,8 +93,9 @@ def _measure(track: Track, glimpse: _Glimpse, bridges: list[tuple[int, int]]) ->
         if damage and kinds.named_as_video(track.source.location):
             raise VideoError("the file is cut short after its first picture")
         raise NotVideo(kinds.STILL)
+    garbled = not any(track.head) or (track.format == "mpegts" and not is_in_step(track, 0))
     # A broadcast recording may well begin between two keyframes.
-    if not any(track.head) or (start > max(timeline.first, 0) + 0.5 and not track.is_stream):
+    if garbled or (start > max(timeline.first, 0) + 0.5 and not track.is_stream):
         note(damage, 0.0, start)
     keyframes = np.frombuffer(timeline.keyframes, KEYFRAME)
     if late := timeline.lost_beginning():
@@ -106,20 +107,22 @@ def _measure(track: Track, glimpse: _Glimpse, bridges: list[tuple[int, int]]) ->
     orientation = orientation_of(frame)
     width, height = shown_size(frame, stated_shape, orientation)
     intra = glimpse.intra and timeline.all_keys
-    stamped = stamps == "pts" and (timeline.unstamped < 3 or frame.interlaced_frame)
+    codec = stream.codec_context.codec.canonical_name
+    fields = frame.interlaced_frame and codec == "h264" and not intra
+    stamped = stamps == "pts" and (timeline.unstamped < 3 or fields)
     return Probe(
         seconds=end + late,
         start=start + late,
         width=width,
         height=height,
-        codec=stream.codec_context.codec.canonical_name,
+        codec=codec,
         frame_rate=timeline.count / max(end - timeline.first, 1e-3),
         recorded_at=_recorded_at(track),
         damage=tuple(damage),
         track=track.index,
         orientation=orientation,
         pixel_shape=None if stated_shape == glimpse.codec_shape else stated_shape,
-        interlaced=frame.interlaced_frame,
+        fields=fields,
         stamps=stamps,
         step=step,
         ordered=intra or (stamped and (timeline.reordered or not glimpse.reorders)),

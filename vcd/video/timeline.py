@@ -2,6 +2,7 @@
 
 import math
 import struct
+from collections import deque
 from collections.abc import Iterable, Iterator
 
 import av
@@ -30,7 +31,7 @@ class Timeline:
         self.count = self.unstamped = 0
         self.reordered, self.all_keys = False, True
         self._last_key = -math.inf
-        self._lost_at_start = self._lost_at_end = 0
+        self._lost_at_start = self._lost_at_end = self._others_at_end = 0
 
     def follow(self, packets: Iterable[av.Packet], first_picture: int) -> None:
         """`first_picture` is the number of the packet that decodes to the first picture."""
@@ -90,19 +91,28 @@ class Timeline:
 
     def _note_missing_end(self, flagged: bool) -> None:
         track, end = self._track, self.clock.end
-        promised = (track.container.duration or 0) / av.time_base
-        # A header that merely states a wrong length is no damage: bytes must be missing too.
-        blank = promised > end + 1 and self.clock.is_worth(self._lost_at_end, 3 * (promised - end))
-        if track.is_mp4:
-            blank = self._lost_at_end > 0
-        elif self._lost_at_end > _ZERO_TAIL:
-            blank |= not any(track.source.range(track.source.size - _ZERO_TAIL, _ZERO_TAIL))
-        if flagged or blank or is_cut_short(track):
+        promised = 0 if track.is_stream else (track.container.duration or 0) / av.time_base
+        if flagged or is_cut_short(track) or self._ends_in_lost_bytes(promised - end):
             note(self.damage, end, promised)
+
+    def _ends_in_lost_bytes(self, missing: float) -> bool:
+        track, lost = self._track, self._lost_at_end
+        if track.is_mp4:
+            return lost > 0
+        # A header that merely states a wrong length is no damage: bytes must be missing too.
+        if missing > 1 and self.clock.is_worth(lost, 3 * missing):
+            return True
+        if lost < _ZERO_TAIL:
+            return False
+        # A broadcast may go on in a track of its own, which cannot be followed.
+        if track.is_stream and self.clock.is_worth(lost - 3 * self._others_at_end, 30):
+            return True
+        return not any(track.source.range(track.source.size - _ZERO_TAIL, _ZERO_TAIL))
 
     def _entries(self, packets: Iterable[av.Packet]) -> Iterator[Entry]:
         track, is_broken = self._track, packet_check(self._track.stream)
         position = pictures = others = 0  # the last known position, and the bytes met since
+        earlier = deque([0], _JOIN)  # a demuxer holds the last pictures back until the very end
 
         def unexplained(up_to: int) -> int:
             explained = _FRAMING * (pictures + track.other_bytes - others) + _FIXED_FRAMING
@@ -120,6 +130,7 @@ class Timeline:
                     self._lost_at_start, lost = lost, 0
                 position, pictures, others = packet.pos, 0, track.other_bytes
             pictures += packet.size
+            earlier.append(track.other_bytes)
             yield Entry(
                 stamp_of(packet, self._stamps),
                 packet.dts,
@@ -134,3 +145,4 @@ class Timeline:
                 passed,
             )
         self._lost_at_end = unexplained(track.source.size)
+        self._others_at_end = track.other_bytes - earlier[0]

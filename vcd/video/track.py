@@ -14,7 +14,7 @@ from av.stream import Discard, Disposition
 from vcd.video import kinds
 from vcd.video.errors import NotVideo, VideoError
 from vcd.video.limits import MAX_PIXELS
-from vcd.video.resync import next_flv_picture
+from vcd.video.resync import next_flv_picture, transport_stream_start
 from vcd.video.source import Source
 
 _NO_OTHER_FILES = {"protocol_whitelist": "none"}
@@ -42,7 +42,7 @@ class Track:
         self.tick = float(self.stream.time_base or 1)
         self.other_bytes = 0  # of the other tracks' packets that have gone by
         # PyAV has FFmpeg guess missing stamps, which goes wrong for H.264 and where clocks jump.
-        self.container.flags &= ~Flags.gen_pts.value
+        cast(Any, self.container).flags &= ~Flags.gen_pts.value
 
     def ignore_other_tracks(self) -> None:
         for other in self.container.streams:
@@ -67,7 +67,9 @@ class Track:
                 for packet in self.container.demux():
                     self.source.check()
                     if packet.stream.index != index:
-                        self.other_bytes += packet.size
+                        # In a broadcast, another picture track may be this one's successor.
+                        rival = self.is_stream and packet.stream.type == "video"
+                        self.other_bytes += 0 if rival else packet.size
                     elif packet.size:
                         failures, reached = 0, packet.pos
                         yield packet
@@ -79,6 +81,8 @@ class Track:
                 self.container.seek(reached, unsupported_byte_offset=True)
             except av.FFmpegError:
                 failures += 1
+            except IndexError:  # PyAV's way to end a file in which a new track has appeared
+                break
         self.source.check()
 
     def close(self) -> None:
@@ -88,8 +92,7 @@ class Track:
         self.source.check()
         if kinds.is_reference_movie(self.source.range(0, 1 << 20)):
             raise NotVideo(kinds.POINTER)
-        # FFmpeg sees traces of video in all sorts of files, so only a name or a header counts.
-        meant = kinds.named_as_video(self.source.location)
+        meant = kinds.meant_as_video(self.source.location, self.head)
         raise (VideoError if meant else NotVideo)(reason)
 
     def _open(self, options: dict[str, str]) -> InputContainer:
@@ -98,33 +101,44 @@ class Track:
         self.source.check()
         if kind := kinds.kind_by_content(self.source.location, self.head):
             raise NotVideo(kind)
+        container = self._try(None, options)
+        # Any part of a transport stream can be read, but FFmpeg must be told where to begin.
+        lost_start = container is None and kinds.named_as_video(self.source.location)
+        if lost_start and (start := transport_stream_start(self.source)):
+            container = self._try("mpegts", options | {"skip_initial_bytes": str(start)})
+        self.source.check()
+        return container or self.refuse(kinds.why_unreadable(self.head))
+
+    def _try(self, format_name: str | None, options: dict[str, str]) -> InputContainer | None:
         self.source.seek(0)
         try:
-            container = av.open(
+            return av.open(
                 cast(Any, self.source),
                 "r",
+                format_name,
                 container_options=_NO_OTHER_FILES | options,
                 options={"max_pixels": str(MAX_PIXELS)},
                 metadata_errors="replace",
                 buffer_size=1 << 16,
             )
         except av.FFmpegError:
-            self.refuse(kinds.why_unreadable(self.head))
-        self.source.check()
-        return container
+            return None
 
     def _choose(self) -> int:
         streams = self.container.streams
         if self.format.endswith("_pipe") and self.format != "jpeg_pipe":
             raise NotVideo(kinds.STILL)
         films = [n for n, s in enumerate(streams.video) if not s.disposition & _NOT_THE_FILM]
-        if not films and streams.subtitles and not streams.audio:
+        if streams.subtitles and len(streams.subtitles) == len(streams):
             raise NotVideo(kinds.SUBTITLES)
+        if not films and streams.audio:
+            named = kinds.named_as_video(self.source.location)
+            raise (VideoError if named else NotVideo)("sound only, no picture")
         if not films or self.format in _TEXT_ART:
-            self.refuse("sound only, no picture" if streams.audio else "no picture")
+            self.refuse("no picture")
         films = [n for n in films if streams.video[n].codec_context is not None]
         if not films:
-            raise VideoError("the picture is in a codec that FFmpeg cannot decode")
+            self.refuse("the picture is in a codec that FFmpeg cannot decode")
         return films[0] if len(films) == 1 else self._compare(films)
 
     def _compare(self, films: list[int]) -> int:

@@ -9,10 +9,11 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from vcd.video.decoder import Decoder, Picture, Request
-from vcd.video.resync import lay_bridges
 from vcd.video.picture import Painter, Size, scaled_size
 from vcd.video.probe import Probe, Span
+from vcd.video.resync import lay_bridges
 from vcd.video.sampling import sample_times
+from vcd.video.shortcuts import shortcuts
 from vcd.video.source import Source, nothing
 from vcd.video.survey import survey
 
@@ -21,7 +22,6 @@ _INSTANT = 1e-6
 _EARLY = 0.1  # seconds for which the first picture is shown before its time
 _PATIENCE = 0.25  # seconds; where stamps are in decoding order, a keyframe is shown after its own
 _HIGH_SPEED, _THINNED_RATE = 75, 60  # frames a second
-_DECODES_SMALL = ("dvvideo", "jpeg2000", "mjpeg", "mpeg1video", "mpeg2video", "mpeg4")
 
 Pictures = Iterator[tuple[float, Picture]]
 
@@ -78,7 +78,7 @@ class Video:
             if time >= start:
                 times.append(time)
         patience = min(_PATIENCE, gap / 5)
-        for time, picture in self._at(times, resume, self._rough(size), patience):
+        for time, picture in self._at(times, resume, shortcuts(self.probe, size), patience):
             if time < picture.until + self.probe.step:  # or else it is frozen by damage
                 # A picture that stays long on screen is sampled more than once.
                 begun = start <= picture.time < end and time - picture.time < gap / 5
@@ -99,7 +99,7 @@ class Video:
         Without a rate, high-speed video is thinned to 60 frames a second.
         """
         size = scaled_size(self.probe.width, self.probe.height, pixels)
-        options = self._rough(size) if rough else {}
+        options = shortcuts(self.probe, size) if rough else {}
         start, end = max(start, self.probe.start - _EARLY, 0), min(end, self.probe.seconds)
         if start >= end:
             return
@@ -139,14 +139,6 @@ class Video:
             picture = self._decoding(options).picture_at(time + _SLACK, request, then + _SLACK)
             if picture and picture.time <= time + max(_EARLY, patience) + _SLACK:
                 yield time, picture
-
-    def _rough(self, size: Size) -> dict[str, str]:
-        """Decoder options that save work on detail that scaling down would lose."""
-        options = {"skip_loop_filter": "all", "export_side_data": "film_grain"}
-        halvings = int(math.log2(max(self.probe.height / size[1] / 1.5, 1)))
-        if halvings and self.probe.codec in _DECODES_SMALL:
-            options["lowres"] = str(min(halvings, 3))
-        return options
 
     def _decoding(self, options: dict[str, str]) -> Decoder:
         if self._decoder and self._decoder.options != options:
