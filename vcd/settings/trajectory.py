@@ -36,4 +36,4 @@ class TrajectorySettings:
     # Units of no similarity added to a mean, to hold back short segments; the paper's is 0.
     padding_units: Annotated[int, Field(ge=0, le=1000)] = 10
     # How clearly a segment must stand out to be reported. 0 reports every one, as the paper does.
-    min_evidence: Annotated[float, Field(ge=0, le=100)] = 1.5
+    min_evidence: Annotated[float, Field(ge=0, le=100)] = 0.6

@@ -11,7 +11,7 @@ from scripts.benchmark.trajectory.tracked import Variant
 from vcd.match import Match
 from vcd.methods.trajectory.method import span_of
 
-_SMOOTHING = 4.0  # units
+_SMOOTHING = 6.0  # units; the best balance of precision and recall from 1 to 14
 
 
 def brightest_basin(similarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

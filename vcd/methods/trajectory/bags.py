@@ -10,8 +10,9 @@ from vcd.methods.trajectory.tracks import DIRECTIONS, RATE, STILL, Step
 SLICE = RATE // 2
 # Steps on either side that a slice also counts, since a copy's slices may fall between these.
 _BEFORE, _AFTER = 2, 3
-# A single move is what a codec's keyframe does to a still picture.
-_FEWEST_STEPS, _FEWEST_MOVES = 3, 2
+_FEWEST_STEPS = 3
+# A codec moves the points of a still picture too: once at a keyframe, or by very little.
+_FEWEST_MOVES, _FEWEST_PIXELS = 2, 0.4
 
 
 class Bag(NamedTuple):
@@ -27,7 +28,9 @@ def direction_histograms(steps: Sequence[Step]) -> np.ndarray:
     cells = tracks * len(DIRECTIONS) + np.concatenate([step.directions for step in steps])
     counts = np.bincount(cells, minlength=len(names) * len(DIRECTIONS)).reshape(-1, len(DIRECTIONS))
     lengths = counts.sum(axis=1)
-    kept = (lengths >= _FEWEST_STEPS) & (lengths - counts[:, STILL] >= _FEWEST_MOVES)
+    pixels = np.bincount(tracks, np.concatenate([step.distances for step in steps]))
+    moving = (lengths - counts[:, STILL] >= _FEWEST_MOVES) & (pixels >= _FEWEST_PIXELS)
+    kept = moving & (lengths >= _FEWEST_STEPS)
     return (counts[kept] / lengths[kept, None]).astype(np.float32)
 
 

@@ -55,7 +55,7 @@ def _best_segments(similarity: np.ndarray, settings: TrajectorySettings) -> Iter
     scores, contrasts = _measure(similarity, paths, bounds, settings.padding_units)
     passed = scores > 0
     if settings.min_evidence:
-        passed &= scores * contrasts >= settings.min_evidence
+        passed &= scores**2 * contrasts >= settings.min_evidence
     taken = np.zeros(similarity.shape, bool)
     for end in np.flatnonzero(passed)[np.argsort(-scores[passed], kind="stable")]:  # eq. 6
         start, stop = bounds[end]

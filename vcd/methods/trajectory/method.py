@@ -15,6 +15,7 @@ from vcd.settings import Settings
 from vcd.video import Video
 
 _FINGERPRINT_SETTINGS = "words points cut_threshold keyframe_spread still_speed unit"
+_FEWEST_TRAJECTORIES = 25  # a codec can give a still picture a few
 
 
 class Trajectory(Method):
@@ -68,7 +69,7 @@ class Trajectory(Method):
         return Fingerprint(start, end, arrays)
 
     def unsearchable(self, query: Sequence[Fingerprint]) -> str | None:
-        if any(part.arrays["counts"].any() for part in query):
+        if sum(part.arrays["counts"].sum() for part in query) >= _FEWEST_TRAJECTORIES:
             return None
         return "nothing in it moves, and the trajectory method compares motion alone"
 

@@ -22,13 +22,14 @@ _LOST = 20  # mean difference in grey levels between a point's old and new windo
 
 
 class Step(NamedTuple):
-    """Which way each track moved to reach one frame."""
+    """Which way each track moved, and by how many pixels, to reach one frame."""
 
     time: float
     starts_shot: bool
     starts_subshot: bool
     tracks: np.ndarray
     directions: np.ndarray
+    distances: np.ndarray
 
 
 def track(
@@ -41,17 +42,19 @@ def track(
         colours = np.array([picture.colours for picture in part])
         keys = set(keyframes(colours, settings.keyframe_spread).tolist())
         for number, picture in enumerate(part):
-            directions = direction_of(tracker.follow(picture), still)
+            motion = classify(tracker.follow(picture), still)
             starts_subshot = picture.starts_shot or number in keys
-            yield Step(picture.time, picture.starts_shot, starts_subshot, tracker.names, directions)
+            yield Step(picture.time, picture.starts_shot, starts_subshot, tracker.names, *motion)
             if starts_subshot or len(tracker.points) < settings.points // 4:
                 tracker.fill_up(settings.points)
 
 
-def direction_of(moves: np.ndarray, still: float) -> np.ndarray:
-    """The paper's class, 0 to 4, of each move (right, down) in pixels."""
+def classify(moves: np.ndarray, still: float) -> tuple[np.ndarray, np.ndarray]:
+    """The paper's class, 0 to 4, of each move (right, down), and its length: 0 if still."""
     right, down = moves.T
-    return np.where(np.hypot(right, down) <= still, STILL, _QUADRANTS[(right < 0) + 2 * (down > 0)])
+    distances = np.hypot(right, down)
+    moved = distances > still
+    return np.where(moved, _QUADRANTS[(right < 0) + 2 * (down > 0)], STILL), distances * moved
 
 
 class _Tracker:
