@@ -91,6 +91,24 @@ def test_a_late_stretch_is_reached_by_seeking(save, name, arguments, most):
     assert 2 <= pulse.count <= most
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("a.mpg", "-q:v 2 -bf 2 -s 480x288"),
+        ("a.vob", "-q:v 6 -bf 2"),
+        ("h264.vob", H264),
+        ("a.avi", "-c:v libxvid -q:v 4 -bf 2"),
+        ("a.ogv", "-q:v 5"),
+    ],
+)
+def test_a_seek_shows_what_playing_from_the_start_shows(save, name, arguments):
+    with Video(save(name, f"-an {arguments}")) as video:
+        played = {f.image.tobytes(): f.time for f in video.frames(0, SECONDS, pixels=2000)}
+        for start in np.arange(15.5, 1, -0.45):
+            time, image = next(video.frames(start, SECONDS, pixels=2000))
+            assert played[image.tobytes()] == pytest.approx(time)
+
+
 @pytest.mark.parametrize("rate", [None, 5])
 def test_a_call_goes_on_where_the_last_ended(save, rate):
     pulse = Pulse()

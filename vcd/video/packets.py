@@ -33,7 +33,8 @@ def seek(track: Track, probe: Probe, keyframe: int) -> Iterator[av.Packet] | Non
     _, _, position, size, stamp = probe.keyframes[keyframe].tolist()
     by_byte = track.is_stream or track.is_bare or track.format == "flv"
     if by_byte:
-        aims = [max(position - back, 0) for back in _BYTES_BACK]
+        # In a program stream, a packet's stamp is worked out from those before it.
+        aims = [max(position - back, 0) for back in _BYTES_BACK[track.format == "mpeg" :]]
     else:
         aims = [int(probe.keyframes["stamp"][max(keyframe - back, 0)]) for back in _KEYFRAMES_BACK]
     for aim in dict.fromkeys(aims):
