@@ -30,7 +30,7 @@ def empty_window(words: int, k: int) -> Window:
     )
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True)
 def add_frame(window: Window, frame_signatures: np.ndarray, frame: int) -> None:
     """Step 2 of both algorithms."""
     for q in range(frame_signatures.shape[1]):
@@ -41,7 +41,7 @@ def add_frame(window: Window, frame_signatures: np.ndarray, frame: int) -> None:
                 _insert(window, word)
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True)
 def drop_frame(window: Window, frame_signatures: np.ndarray, frame: int) -> None:
     """Step 1 of Algorithm 2."""
     for q in range(frame_signatures.shape[1]):
@@ -57,7 +57,7 @@ def drop_frame(window: Window, frame_signatures: np.ndarray, frame: int) -> None
             _delete(window, window.inverted_index[word])
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True)
 def settle(window: Window) -> int:
     """Make the first slots the window's signature, and return how many they are.
 
@@ -82,7 +82,7 @@ def settle(window: Window) -> int:
     return sizes[_SIGNATURE]
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True)
 def _vacate_slot(window: Window, word: int) -> None:
     window.sizes[_SIGNATURE] -= 1
     slot = window.sizes[_SIGNATURE]
@@ -92,20 +92,20 @@ def _vacate_slot(window: Window, word: int) -> None:
         carried, window.slots[slot] = window.slots[slot], carried
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True)
 def _insert(window: Window, word: int) -> None:
     window.sizes[_HEAP] += 1
     _heapify(window, window.sizes[_HEAP] - 1, word)
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True)
 def _delete(window: Window, node: int) -> None:
     window.sizes[_HEAP] -= 1
     if node < window.sizes[_HEAP]:
         _heapify(window, node, window.heap[window.sizes[_HEAP]])
 
 
-@njit(cache=True, _nrt=False)
+@njit(cache=True)
 def _heapify(window: Window, node: int, word: int) -> None:
     """Put `word` in place of what `node` holds, and move it up or down to where it belongs."""
     heap, index, size = window.heap, window.inverted_index, window.sizes[_HEAP]

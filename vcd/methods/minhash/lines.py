@@ -8,8 +8,8 @@ from vcd.methods.minhash.scan import SPEED_LIMIT
 
 #: A frame with fewer words counts as having this many, because few words agree by chance.
 _FEW_WORDS = 8
-#: How much of a similarity votes even if its whole row or column shares it.
-_PLAIN_VOTE = 0.3
+#: How much of a vote is lost if its whole row or column shares it.
+_DISCOUNT = 0.7
 #: Another speed must beat the original one by this factor.
 _SAME_SPEED_BONUS = 1.02
 
@@ -46,36 +46,69 @@ def similarities(query_by_word: np.ndarray, words: np.ndarray) -> np.ndarray:
     return matrix
 
 
-def strongest_lines(matrix: np.ndarray, floor: float) -> list[tuple[float, np.ndarray]]:
-    """Best first, each as its slope and the target frame that it gives each query frame."""
-    n = matrix.shape[1]
-    votes = np.maximum(matrix - floor, 0)
-    # A fixed camera resembles itself at every moment: only what stands out tells when.
-    shared = votes.mean(axis=0) + votes.mean(axis=1, keepdims=True) - votes.mean()
-    votes -= (1 - _PLAIN_VOTE) * shared
+@njit(cache=True)
+def strongest_lines(
+    matrix: np.ndarray, floor: float, least: float
+) -> list[tuple[float, np.ndarray]]:
+    """The lines whose similarities exceed `floor` by `least` in all, best first.
+
+    Each is its slope, and the target frame that it gives each query frame.
+    """
+    frames, n = matrix.shape
+    lines = [(1.0, np.empty(0)) for _ in range(0)]  # tells Numba the type
+    best_votes = np.zeros(n, np.float32)
+    for j in range(frames):
+        for i in range(n):
+            best_votes[i] = max(best_votes[i], matrix[j, i] - np.float32(floor))
+    if best_votes.sum() < least:  # as for nearly all unrelated video
+        return lines
+    votes = np.maximum(matrix - np.float32(floor), np.float32(0))
     slopes = np.arange(int(n / SPEED_LIMIT), int(n * SPEED_LIMIT) + 1) / n
     margin = int(n * SPEED_LIMIT / 2) + 1
-    sums = _hough(
-        np.ascontiguousarray(np.pad(votes, [(2 * margin,) * 2, (0, 0)]).T), slopes, margin
-    )
-    sums[slopes == 1] *= _SAME_SPEED_BONUS
-    best, lines = sums.max(axis=0), []
-    while best[peak := int(best.argmax())] > 0:
-        slope = float(slopes[sums[:, peak].argmax()])
-        lines.append((slope, peak - margin + slope * (np.arange(n) - n // 2)))
+    best, best_slopes = _hough(_standing_out(votes, 2 * margin), slopes, margin)
+    for peak in np.argsort(-best, kind="mergesort"):
+        if best[peak] <= 0:
+            continue
         best[max(0, peak - n // 4) : peak + n // 4 + 1] = 0
+        line = peak - margin + best_slopes[peak] * (np.arange(n) - n // 2)
+        total = 0.0
+        for i in range(n):
+            if -0.5 <= line[i] < frames - 0.5:
+                total += votes[int(line[i] + 0.5), i]
+        if total >= least:
+            lines.append((best_slopes[peak], line))
     return lines
 
 
 @njit(cache=True)
-def _hough(votes: np.ndarray, slopes: np.ndarray, margin: int) -> np.ndarray:
-    """The votes along each line, by its slope and by where it meets the query's middle frame."""
+def _standing_out(votes: np.ndarray, padding: int) -> np.ndarray:
+    """The votes less most of their row's and column's mean, with a padded row for each query frame.
+
+    A fixed camera resembles itself at every moment: only what stands out tells when.
+    """
+    frames, n = votes.shape
+    of_query, of_target = votes.sum(axis=0) / frames, votes.sum(axis=1) / n
+    of_query -= of_query.mean()
+    rows = np.zeros((n, frames + 2 * padding), np.float32)
+    for i in range(n):
+        for j in range(frames):
+            rows[i, padding + j] = votes[j, i] - _DISCOUNT * (of_query[i] + of_target[j])
+    return rows
+
+
+@njit(cache=True)
+def _hough(votes: np.ndarray, slopes: np.ndarray, margin: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each place where a line may meet the query's middle frame, the best sum and its slope."""
     n, width = len(votes), votes.shape[1] - 2 * margin
-    sums = np.zeros((len(slopes), width), np.float32)
-    for number, slope in enumerate(slopes):
-        total = sums[number]
+    best, best_slopes, sums = np.zeros(width), np.ones(width), np.empty(width, np.float32)
+    for slope in slopes:
+        sums[:] = 0
         for i in range(n):
-            row = votes[i, margin + int(np.floor(slope * (i - n // 2) + 0.5)) :]
-            for middle in range(width):
-                total[middle] += row[middle]
-    return sums
+            shift = np.uint64(margin + np.floor(slope * (i - n // 2) + 0.5))
+            for middle in range(np.uint64(width)):  # unsigned, which lets the loop be vectorised
+                sums[middle] += votes[i, shift + middle]
+        bonus = _SAME_SPEED_BONUS if slope == 1 else 1.0
+        for middle in range(width):
+            if bonus * sums[middle] > best[middle]:
+                best[middle], best_slopes[middle] = bonus * sums[middle], slope
+    return best, best_slopes

@@ -13,8 +13,9 @@ from vcd.methods.codebooks import train_codebook
 from vcd.methods.minhash.check import FEWEST_FRAMES, Check, Segment
 from vcd.methods.minhash.heap import NO_WORD
 from vcd.methods.minhash.movement import CENTRAL_REGION, centroids
-from vcd.methods.minhash.scan import SPEED_LIMIT, Rules, Target, merged_windows, scan
+from vcd.methods.minhash.scan import Rules, Target, scan
 from vcd.methods.minhash.signatures import as_query, as_target
+from vcd.methods.minhash.spans import blocks
 from vcd.methods.minhash.words import (
     DIMENSIONS,
     PIXELS,
@@ -26,9 +27,6 @@ from vcd.methods.minhash.words import (
 from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Role
 from vcd.settings import Settings
 from vcd.video import Video
-
-#: Frames of a video that are checked at a time, which bounds the similarity matrix.
-_BLOCK = 4096
 
 
 class Piece(NamedTuple):
@@ -106,18 +104,11 @@ class Minhash(Method):
         target = as_target(frames, [len(video.arrays["words"]) for video in videos], own)
         found = defaultdict(list)
         for piece in index:
-            length = len(piece.frames["words"])
-            check = Check(piece.frames["words"], own.words, own.min_share)
-            # A window resembles the query well before it lies exactly on the copy.
-            spans = merged_windows(self.windows(piece.frames, target), target.bounds, length // 2)
-            for number, first, end in spans:
-                video, start = videos[number], target.bounds[number]
-                words = video.arrays["words"]
-                overlap = int(SPEED_LIMIT * length)
-                for left in range(first - start, max(first + 1, end - overlap) - start, _BLOCK):
-                    block = words[left : min(left + _BLOCK + overlap, end - start)]
-                    for segment in check.segments(block, len(words)):
-                        found[piece.query, number].append(self._match(segment, piece, video, left))
+            check = Check(piece.frames, own.words, own.min_share)
+            passed = self.windows(piece.frames, target)
+            for number, first, end in blocks(passed, target.bounds, len(piece.frames["words"])):
+                for segment in check.segments(videos[number].arrays, first, end):
+                    found[piece.query, number].append(self._match(segment, piece, videos[number]))
         for (query_number, number), matches in found.items():
             yield Candidate(query_number, number, merge_matches(matches))
 
@@ -142,8 +133,8 @@ class Minhash(Method):
         """The first tick at or after `time`."""
         return ceil(time * self.settings.minhash.frame_rate - 1e-6)
 
-    def _match(self, segment: Segment, piece: Piece, video: Fingerprint, left: int) -> Match:
-        rate, origin = self.settings.minhash.frame_rate, self._tick(video.start) + left
+    def _match(self, segment: Segment, piece: Piece, video: Fingerprint) -> Match:
+        rate, origin = self.settings.minhash.frame_rate, self._tick(video.start)
         return Match(
             float(piece.start + segment.query_first / rate),
             float(min(piece.end, piece.start + segment.query_end / rate)),

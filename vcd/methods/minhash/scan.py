@@ -99,22 +99,3 @@ def scan(query: Query, target: Target, rules: Rules) -> np.ndarray:
             if similarity >= threshold_for(rules, query.points, points):
                 passed[first] = end
     return passed
-
-
-@njit(cache=True)
-def merged_windows(
-    passed: np.ndarray, bounds: np.ndarray, margin: int
-) -> list[tuple[int, int, int]]:
-    """What `scan` passed, widened by `margin` and joined where it overlaps: (video, first, end)."""
-    spans: list[tuple[int, int, int]] = []
-    for video in range(len(bounds) - 1):
-        start, stop = bounds[video], bounds[video + 1]
-        for frame in range(start, stop):
-            if not passed[frame]:
-                continue
-            first, end = max(start, frame - margin), min(stop, passed[frame] + margin)
-            if len(spans) and spans[-1][0] == video and first <= spans[-1][2]:
-                spans[-1] = video, spans[-1][1], max(end, spans[-1][2])
-            else:
-                spans.append((video, first, end))
-    return spans
