@@ -65,7 +65,7 @@ class Runner:
         searchable = [path for path in queries if not method.unsearchable([prints[path]])]
         if not searchable:
             return []
-        found = defaultdict(list)
+        found: dict[tuple[Path, Path], list[Match]] = defaultdict(list)
         for candidate in method.search(method.index([prints[p] for p in searchable]), self.videos):
             pair = searchable[candidate.query], self.archive[candidate.video].path
             with ExitStack() as files:

@@ -29,11 +29,12 @@ def test_the_scan_passes_the_windows_that_the_equations_pass(estimate, transform
     settings = MinhashSettings(words=64, frame_signature=3, sequence_signature=12)
     query, videos = frames(rng, 12, pace), frames(rng, 300, 0.01)
     threshold = 0.7001 if transform else 0.5501
-    target = as_target(videos, [150, 0, 4, 146], settings)
+    cuts = list(pairwise([0, 150, 150, 154, 300]))
+    target = as_target([{n: rows[a:b] for n, rows in videos.items()} for a, b in cuts], settings)
     passed = scan(as_query(query, settings), target, Rules(12, threshold, estimate, transform))
 
     expected = np.zeros(300, int)
-    for start, stop in pairwise([0, 150, 154, 300]):
+    for start, stop in (cut for cut in cuts if cut[0] < cut[1]):
         moved = movement(videos["centroids"][start:stop])
         for first in range(start, max(start, stop - 6) + 1):
             beyond = moved[first - start :].cumsum() > movement(query["centroids"]).sum()

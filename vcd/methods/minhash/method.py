@@ -77,9 +77,9 @@ class Minhash(Method):
         pictured = np.concatenate([part.arrays["words"][:, 0] != NO_WORD for part in query])
         seconds = FEWEST_FRAMES / self.settings.minhash.frame_rate
         if len(pictured) < FEWEST_FRAMES:
-            return f"too short to search: minhash needs {seconds:g} s"
+            return f"it is too short; minhash needs {seconds:g} s"
         if pictured.sum() < FEWEST_FRAMES:
-            return f"blank: under {seconds:g} s of it is more than black, a flat colour or bars"
+            return f"it is blank (black, one colour or bars), or has detail for under {seconds:g} s"
         return None
 
     def index(self, queries: Sequence[Fingerprint]) -> list[Piece]:
@@ -98,10 +98,7 @@ class Minhash(Method):
         if not videos:
             return
         own = self.settings.minhash
-        frames = {
-            name: np.concatenate([v.arrays[name] for v in videos]) for name in videos[0].arrays
-        }
-        target = as_target(frames, [len(video.arrays["words"]) for video in videos], own)
+        target = as_target([video.arrays for video in videos], own)
         found = defaultdict(list)
         for piece in index:
             check = Check(piece.frames, own.words, own.min_share)

@@ -46,12 +46,11 @@ def as_query(frames: Arrays, settings: MinhashSettings) -> Query:
     return Query(in_signature, len(words), int(np.count_nonzero(words != NO_WORD)), distance)
 
 
-def as_target(frames: Arrays, lengths: Sequence[int], settings: MinhashSettings) -> Target:
-    """`frames` holds videos of these `lengths`, end to end."""
-    words = frames["words"][:, : settings.signature_points]
-    bounds = _sums_before(np.array(lengths))
-    distances = movement(frames["centroids"])
-    distances[bounds[bounds > 0] - 1] = 0
+def as_target(videos: Sequence[Arrays], settings: MinhashSettings) -> Target:
+    words = np.concatenate([video["words"][:, : settings.signature_points] for video in videos])
+    bounds = _sums_before(np.array([len(video["words"]) for video in videos]))
+    distances = movement(np.concatenate([video["centroids"] for video in videos]))
+    distances[bounds[bounds > 0] - 1] = 0  # nothing moves from one video into the next
     return Target(
         frame_signatures(words, settings.frame_signature),
         _sums_before(np.count_nonzero(words != NO_WORD, axis=1)),
