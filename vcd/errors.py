@@ -23,3 +23,9 @@ class BusyError(VcdError):
     """Another run holds the output or the store."""
 
     exit_code = 4
+
+
+def one_line(error: object) -> str:
+    """What a library's error says, fit to end a message or to fill a cell."""
+    text = getattr(error, "strerror", None) if isinstance(error, OSError) else None
+    return " ".join(str(text or error).split()).encode(errors="replace").decode()[:400]

@@ -18,6 +18,6 @@ class Summary:
     seconds: float
     matches: int = 0
     new_matches: int = 0
-    postponed: int = 0  # pairs whose video could not be read just now; the next run tries again
+    postponed: int = 0  # files and pairs that could not be read just now; the next run tries again
     best: list[dict[str, Any]] = field(default_factory=list)  # top rows of `matches`, by score
     problems: list[tuple[str, str]] = field(default_factory=list)  # the first few (path, reason)

@@ -15,6 +15,7 @@ from vcd.methods.protocol import Fingerprint, Method, Role
 from vcd.methods.stretches import (
     TRAINING_FILES,
     as_searched,
+    cuts,
     stretches,
     training_examples,
     training_order,
@@ -68,7 +69,8 @@ def search_files(
 
     def fingerprints(path: str, role: Role) -> Iterator[Fingerprint]:
         with _reading(path), Video(path, probes[path]) as video:
-            for start, end in stretches(video.probe.seconds, settings.run.stretch_seconds):
+            inner = cuts(video.probe, settings.run.stretch_seconds)
+            for start, end in stretches(inner, video.probe.seconds):
                 yield method.fingerprint(video, start, end, role)
 
     method = method_class(settings, method_class.make_codebook(settings, examples))

@@ -7,16 +7,29 @@ import numpy as np
 
 from vcd.methods.protocol import Fingerprint, Method
 from vcd.settings import Settings
-from vcd.video import Video
+from vcd.video import Probe, Video
 
 TRAINING_SECONDS, TRAINING_FILES = 240, 48
 _EXAMPLE_SECONDS = TRAINING_SECONDS / TRAINING_FILES
 
 
-def stretches(seconds: float, length: float) -> list[tuple[float, float]]:
-    """A fixed grid, on which a remainder under half a length joins the stretch before it."""
-    count = max(1, round(seconds / length))
-    return list(pairwise([number * length for number in range(count)] + [seconds]))
+def cuts(probe: Probe, length: float) -> list[float]:
+    """Where to split a video: on a fixed grid, but not far past a keyframe.
+
+    Each stretch is decoded from the keyframe before it, which must not cost more than itself.
+    """
+    keyframes = np.append(probe.keyframes["time"], np.inf)
+    grid = _grid(probe.seconds, length)
+    return [at for at in grid if keyframes[np.searchsorted(keyframes, at - length, "right")] <= at]
+
+
+def stretches(inner_cuts: Sequence[float], seconds: float) -> list[tuple[float, float]]:
+    return list(pairwise([0.0, *inner_cuts, seconds]))
+
+
+def _grid(seconds: float, length: float) -> list[float]:
+    """A remainder under half a length joins the stretch before it."""
+    return [float(number * length) for number in range(1, round(seconds / length))]
 
 
 def joined(parts: Sequence[Fingerprint]) -> Fingerprint:
@@ -40,7 +53,7 @@ def training_examples(
     method: type[Method], settings: Settings, video: Video, files: int
 ) -> np.ndarray:
     """This video's share of the examples, when that many files give theirs."""
-    slots = stretches(video.probe.seconds, _EXAMPLE_SECONDS)
+    slots = stretches(_grid(video.probe.seconds, _EXAMPLE_SECONDS), video.probe.seconds)
     rng = np.random.default_rng([settings.seed, round(1000 * video.probe.seconds)])
     chosen = sorted(rng.permutation(len(slots))[: max(1, TRAINING_FILES // files)])
     return np.concatenate([method.examples(settings, video, *slots[n]) for n in chosen])

@@ -48,3 +48,17 @@ FILES = pa.schema(
         ("recorded_at", INSTANT),
     ]
 )
+
+RUNS = pa.schema(
+    [
+        ("started", INSTANT),
+        ("finished", INSTANT),
+        *((name, pa.string()) for name in ("status", "error", "archive", "queries", "store")),
+        *((name, pa.string()) for name in ("method", "settings", "version")),
+        *((name, pa.int64()) for name in ("read", "partial", "failed", "skipped", "fingerprinted")),
+        *((name, pa.int64()) for name in ("pairs_searched", "candidates", "postponed")),
+        *((name, pa.int64()) for name in ("matches", "new_matches")),
+        *((f"{stage}_seconds", pa.float64()) for stage in ("fingerprint", "search", "verify")),
+        ("seconds", pa.float64()),
+    ]
+)

@@ -1,0 +1,109 @@
+"""The map step that decodes stretches of files and commits their fingerprints to the store."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from vcd.errors import one_line
+from vcd.methods.protocol import Role
+from vcd.methods.stretches import cuts
+from vcd.run.opening import Opener, Target, check_unchanged
+from vcd.spark.step import Step, Trouble
+from vcd.store.batches import fingerprint_columns, write_batch
+from vcd.store.catalog import unopened_key
+from vcd.store.shelf import Shelf
+from vcd.video import NotVideo, Probe, VideoError
+
+Row = dict[str, Any]
+
+
+class Reading(NamedTuple):
+    """A stretch to fingerprint; or, with no `part`, a file to probe and fingerprint if short."""
+
+    target: Target
+    modified: float
+    attempt: int = 1
+    part: int | None = None
+    span: tuple[float, float] | None = None
+
+
+@dataclass
+class Fingerprinting(Step):
+    shelf: Shelf
+    role: Role
+
+    @cached_property
+    def _opener(self) -> Opener:
+        return Opener(self.shelf.folder)
+
+    def work(self, item: Reading, heartbeat: Callable[[], None]) -> Row:
+        try:
+            row = self._read(item, heartbeat)
+        except (VideoError, NotVideo) as error:
+            row = _fault(item, "skipped" if isinstance(error, NotVideo) else "failed", error)
+        check_unchanged(item.target)
+        return row
+
+    def finish(self, done: list[tuple[Reading, Row | Trouble]]) -> list[tuple[str, str]]:
+        """Commit, and hand on the path and reason of each file that has to wait."""
+        rows, postponed = [], []
+        for item, result in done:
+            if isinstance(result, Trouble) and result.kind == "storage":
+                postponed.append((item.target.path, result.reason))
+                continue
+            row = _fault(item, "crashed", result.reason) if isinstance(result, Trouble) else result
+            own = {"key": item.target.content_id, "modified": item.modified}
+            rows.append(own | {"attempt": item.attempt} | row)
+        if rows:
+            try:
+                write_batch(self.shelf.folder, self.shelf.batches_of(self.role), rows)
+            except OSError as error:
+                where = f"the store at {self.shelf.folder.location}"
+                raise OSError(f"cannot write to {where}: {one_line(error)}") from None
+        return postponed
+
+    def _read(self, item: Reading, heartbeat: Callable[[], None]) -> Row:
+        method = self.shelf.method
+        with self._opener.open(item.target, heartbeat) as video:
+            length = self.shelf.settings.run.stretch_seconds
+            facts = {} if item.span else _facts(video.probe, length)
+            if facts.get("cuts"):
+                return facts
+            start, end = item.span or (0.0, video.probe.seconds)
+            fingerprint = method.fingerprint(video, start, end, self.role)
+            return {
+                **facts,
+                **fingerprint_columns(fingerprint, method.layout(self.role)),
+                "status": "ok",
+                "part": item.part or 0,
+                "damage": _edges(video.damage, start, end, is_last=end >= video.probe.seconds),
+            }
+
+
+def _facts(probe: Probe, stretch_seconds: float) -> Row:
+    names = "seconds", "width", "height", "codec", "recorded_at"
+    derived = {"cuts": cuts(probe, stretch_seconds), "probe": probe.to_bytes()}
+    return {name: getattr(probe, name) for name in names} | derived
+
+
+def _fault(item: Reading, status: str, why: object) -> Row:
+    row: Row = {"status": status, "reason": one_line(why)}
+    if item.span:
+        return row | {"part": item.part, "damage": list(item.span)}
+    return row | {"key": unopened_key(item.target.content_id, item.target.path)}
+
+
+def _edges(
+    damage: list[tuple[float, float]], start: float, end: float, is_last: bool
+) -> list[float]:
+    """The stretch's share of the damage. What a cut-off file lacks counts to its last stretch."""
+    edges: list[float] = []
+    for first, last in sorted(damage):
+        if (last > start or first >= start or start == 0) and (first < end or is_last):
+            first, last = max(first, start), max(start, last if is_last else min(last, end))
+            if edges and first <= edges[-1]:
+                edges[-1] = max(edges[-1], last)
+            else:
+                edges += [first, last]
+    return edges

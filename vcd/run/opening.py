@@ -1,0 +1,32 @@
+"""Opening a listed file on an executor, and making sure that it is still that file."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from vcd.store.batches import Place, read_probes
+from vcd.store.folder import Folder
+from vcd.store.paths import sampled_id
+from vcd.video import Probe, Video, content_id
+
+
+class Target(NamedTuple):
+    path: str
+    content_id: str
+    probe: Place | None = None
+
+
+class Opener:
+    def __init__(self, store: Folder) -> None:
+        self._probes = lru_cache(16)(lambda batch, group: read_probes(store, batch, group))
+
+    def open(self, target: Target, heartbeat: Callable[[], None]) -> Video:
+        probe = None
+        if place := target.probe:
+            probe = Probe.from_bytes(self._probes(place.batch, place.group)[place.row].as_py())
+        return Video(target.path, probe, heartbeat)
+
+
+def check_unchanged(target: Target) -> None:
+    if content_id(target.path) != sampled_id(target.content_id):
+        raise OSError("it changed during the run, and may still be being written")

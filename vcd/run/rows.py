@@ -1,0 +1,127 @@
+"""The one place where results by content become the rows, by path, that users see."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+from itertools import product
+from typing import Any
+
+from vcd.errors import UnavailableError, UsageError
+from vcd.match import Box, Match
+from vcd.run.fingerprinting import Content, Stock
+from vcd.run.sources import real
+from vcd.settings import Settings
+from vcd.store.history import Row
+from vcd.store.ledger import Pair
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_SHOWN = 10  # problems in a summary
+
+
+def match_rows(
+    found: Mapping[Pair, list[Match]],
+    queries: Mapping[str, Content],
+    videos: Mapping[str, Content],
+    settings: Settings,
+) -> list[Row]:
+    """A row for each occurrence in each pair of files, ranked within its query."""
+    rows = []
+    for (query_key, video_key), matches in found.items():
+        query, video = queries[query_key], videos[video_key]
+        shared = {
+            "method": settings.method,
+            "query_id": query.id,
+            "video_id": video.id,
+            "query_seconds": query.facts.seconds,
+            "video_seconds": video.facts.seconds,
+        }
+        kept = [_columns(match) | shared for match in matches if match.score >= settings.min_score]
+        for a, b in product(query.files, video.files):
+            if query.id != video.id or real(a.path) != real(b.path):
+                rows += [row | {"query": a.path, "video": b.path} for row in kept]
+    rows.sort(
+        key=lambda r: (r["query"], -r["score"], r["video"], r["video_start"], r["query_start"])
+    )
+    ranks: Counter[str] = Counter()
+    for row in rows:
+        ranks[row["query"]] += 1
+        row["rank"] = ranks[row["query"]]
+    return rows
+
+
+def _columns(match: Match) -> Row:
+    row = vars(match) | {"speed": match.speed}
+    for side in ("query", "video"):
+        box = row.pop(f"{side}_box") or [None] * len(Box._fields)
+        row |= {f"{side}_{edge}": at for edge, at in zip(Box._fields, box, strict=True)}
+    return row
+
+
+def file_rows(stock: Stock, overrides: Mapping[str, tuple[str | None, str]]) -> list[Row]:
+    """`overrides` gives the status (None to keep it) and reason that the search adds, by path."""
+    source = stock.source
+    rows = {
+        path: {"status": status, "reason": reason}
+        for path, status, reason in _without_content(stock)
+    }
+    for content_id, file, entry in stock.entries():
+        modified = _EPOCH + timedelta(seconds=min(max(file.modified, 0), 2**36))
+        row: Row = {"bytes": file.size, "content_id": content_id, "modified": modified}
+        waiting = source.unreadable.get(file.path)
+        if entry and entry.is_complete:
+            row["status"], row["reason"] = entry.verdict()
+        else:
+            row["status"], waiting = "failed", waiting or "its fingerprints did not reach the store"
+        if waiting:
+            row["reason"] = postponed(waiting)
+        if entry and entry.facts:
+            row |= entry.facts._asdict()
+        if file.path in overrides:
+            status, row["reason"] = overrides[file.path]
+            row["status"] = status or row["status"]
+        rows[file.path] = row
+    return [row | {"path": path, "role": source.role} for path, row in sorted(rows.items())]
+
+
+def postponed(why: str) -> str:
+    return f"postponed to the next run: {why}"
+
+
+def _without_content(stock: Stock) -> Iterator[tuple[str, str, str]]:
+    listing = stock.source.listing
+    yield from ((path, "skipped", why) for path, why in listing.skipped)
+    yield from ((path, "failed", f"cannot be listed: {why}") for path, why in listing.unlisted)
+    yield from ((path, "failed", postponed(why)) for path, why in stock.source.unreadable.items())
+
+
+def tally(files: list[Row], stocks: list[Stock]) -> dict[str, Any]:
+    """What a `Summary` says of the files."""
+    statuses = Counter(row["status"] for row in files)
+    problems = [row for row in files if row["reason"] and _needs_attention(row)]
+    problems.sort(key=lambda row: row["status"] != "failed")
+    return {
+        "read": statuses["ok"] + statuses["partial"],
+        **{status: statuses[status] for status in ("partial", "failed", "skipped")},
+        "fingerprinted": sum(len(stock.decoded) for stock in stocks),
+        "postponed": sum(len(stock.source.unreadable) for stock in stocks),
+        "problems": [(row["path"], row["reason"]) for row in problems[:_SHOWN]],
+    }
+
+
+def _needs_attention(row: Row) -> bool:
+    """Sidecars do not, but a query that is a video and was skipped does."""
+    return row["status"] != "skipped" or "seconds" in row
+
+
+def require_usable(stock: Stock, files: list[Row]) -> None:
+    """Raise, with the most telling reason, unless at least one file can be searched."""
+    if any(row["status"] in ("ok", "partial") for row in files):
+        return
+    source = stock.source
+    first = max(files, key=lambda row: (row["path"] in source.unreadable, _needs_attention(row)))
+    lack = "no usable query" if source.role == "query" else "no readable video in the archive"
+    example = (
+        first["reason"] if first["path"] == source.location else "{path}: {reason}".format(**first)
+    )
+    kind = UnavailableError if source.unreadable else UsageError
+    raise kind(f"there is {lack} at {source.location} ({example})")

@@ -1,0 +1,115 @@
+"""The map steps that search and verify."""
+
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+from vcd.errors import one_line
+from vcd.match import Match
+from vcd.methods.local import LastOpened
+from vcd.methods.protocol import Fingerprint
+from vcd.run.opening import Opener, Target, check_unchanged
+from vcd.spark.step import Step, Trouble
+from vcd.store.batches import Place
+from vcd.store.ledger import Pair
+from vcd.store.shelf import Shelf
+from vcd.video import NotVideo, Video, VideoError
+
+
+class Lead(NamedTuple):
+    """A candidate, between two contents."""
+
+    pair: Pair
+    start: float  # of the video's stretch
+    evidence: bytes  # pickled, as only the method need read it
+    seconds: float
+
+
+@dataclass
+class Searching(Step):
+    """Carries a block of queries. An item is a list of (video, places of its stretches)."""
+
+    decodes = False
+
+    shelf: Shelf
+    queries: list[Fingerprint]
+    keys: list[str]  # of each fingerprint's query
+
+    @cached_property
+    def _index(self) -> Any:
+        return self.shelf.method.index(self.queries)
+
+    def work(
+        self, item: list[tuple[str, list[Place]]], heartbeat: Callable[[], None]
+    ) -> list[Lead]:
+        try:
+            videos, owners = self.shelf.read_searchable("archive", [places for _, places in item])
+        except OSError as error:
+            where = f"the store at {self.shelf.folder.location}"
+            raise OSError(f"cannot read {where}: {one_line(error)}") from None
+        return [
+            Lead(
+                (self.keys[candidate.query], item[owners[candidate.video]][0]),
+                videos[candidate.video].start,
+                pickle.dumps(candidate.evidence),
+                candidate.seconds,
+            )
+            for candidate in self.shelf.method.search(self._index, videos)
+        ]
+
+    def finish(self, done: list[tuple[Any, list[Lead]]]) -> list[Lead]:
+        return [lead for _, leads in done for lead in leads]
+
+
+class Check(NamedTuple):
+    pair_number: int
+    query: list[Target]  # any of these identical files will do
+    video: list[Target]
+    evidence: bytes
+
+
+@dataclass
+class Verifying(Step):
+    shelf: Shelf
+
+    @cached_property
+    def _opener(self) -> Opener:
+        return Opener(self.shelf.folder)
+
+    @cached_property
+    def _open_files(self) -> tuple[LastOpened, LastOpened]:
+        return LastOpened(), LastOpened()
+
+    def work(self, item: Check, heartbeat: Callable[[], None]) -> list[Match] | Trouble:
+        last_query, last_video = self._open_files
+        query = partial(self._open, item.query, last_query, heartbeat)
+        video = partial(self._open, item.video, last_video, heartbeat)
+        try:
+            return self.shelf.method.verify(pickle.loads(item.evidence), query, video)
+        except (VideoError, NotVideo) as error:
+            self._close()
+            return Trouble("crash", one_line(error))
+        except Exception:
+            self._close()  # a reader that has failed stays failed
+            raise
+
+    def finish(self, done: list[tuple[Check, Any]]) -> list[tuple[int, list[Match] | Trouble]]:
+        self._close()
+        return [(check.pair_number, result) for check, result in done if result]
+
+    def _open(self, files: list[Target], last: LastOpened, heartbeat: Callable[[], None]) -> Video:
+        if last.video and any(last.holds(file.path) for file in files):
+            return last.video
+        for file in files:
+            try:
+                check_unchanged(file)
+                return last.keep(self._opener.open(file, heartbeat))
+            except OSError as error:
+                failure = OSError(f"{file.path}: {one_line(error)}")
+        raise failure
+
+    def _close(self) -> None:
+        for last in self._open_files:
+            last.close()

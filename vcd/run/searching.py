@@ -1,0 +1,151 @@
+"""Searching the pairs that the ledger lacks, a block of queries and a wave of videos at a time."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from vcd.progress import Meter
+from vcd.run.fingerprinting import Content
+from vcd.run.opening import Target
+from vcd.run.reduce import merge_pair
+from vcd.run.run import Run
+from vcd.run.search_steps import Check, Lead, Searching, Verifying
+from vcd.run.sources import real
+from vcd.spark.packing import as_single_items, runs
+from vcd.spark.step import Trouble
+from vcd.store.batches import Place
+from vcd.store.ledger import Ledger, Pair
+from vcd.store.shelf import Shelf
+
+# Rough seconds on one core. They share out work and space the commits.
+_PER_STORED_BYTE = 1e-6
+_PER_CHECK, _PER_SECOND, _PER_PIXEL_SECOND = 0.05, 0.02, 8e-8
+_WAVE_COMMITS = 4  # a search is seldom as dear as it is reckoned, so its waves are longer
+_FILES_TRIED = 3  # of those that hold one content
+
+
+@dataclass
+class Search:
+    run: Run
+    shelf: Shelf
+    ledger: Ledger
+    queries: dict[str, Content]
+    videos: dict[str, Content]
+    commit: Callable[[], None]  # called whenever the ledger is fit to be saved
+    troubles: dict[Pair, Trouble] = field(default_factory=dict)
+
+    def catch_up(self) -> None:
+        retries = {pair for pair in self.ledger.pending if not self._is_one_file(pair)}
+        again, new = list(self._retry_blocks(retries)), list(self._new_blocks())
+        total = sum(self._cost(key) for _, videos in again + new for key in videos)
+        self._searched = Meter(self.run.progress, "search", total)
+        self._verified = Meter(self.run.progress, "verify")
+        for block, videos in again:
+            for wave, leads in self._search(block, videos):
+                ours, theirs = set(block), set(wave)
+                pairs = {pair for pair in retries if pair[0] in ours and pair[1] in theirs}
+                leads = [lead for lead in leads if lead.pair in pairs]
+                self.ledger.pending -= pairs - {lead.pair for lead in leads}
+                self.run.counts["pairs_searched"] += len(pairs)
+                self._verify(leads)
+        for block, videos in new:
+            for wave, leads in self._search(block, videos):
+                self.ledger.pending |= {lead.pair for lead in leads}
+                self.ledger.searched_up_to |= dict.fromkeys(wave, self.ledger.queries[block[-1]])
+                self.run.counts["pairs_searched"] += len(block) * len(wave)
+                self._verify(leads)
+
+    def _blocks(self, queries: list[str]) -> Iterator[list[str]]:
+        limit = self.shelf.settings.run.query_block_megabytes * 1e6
+        return runs(queries, lambda key: self.queries[key].size, limit)
+
+    def _retry_blocks(self, pairs: set[Pair]) -> Iterator[tuple[list[str], list[str]]]:
+        for block in self._blocks(sorted({query for query, _ in pairs})):
+            ours = set(block)
+            yield block, sorted({video for query, video in pairs if query in ours})
+
+    def _new_blocks(self) -> Iterator[tuple[list[str], list[str]]]:
+        """Blocks, in order, that each video has met either wholly or not at all."""
+        numbers, reached = self.ledger.queries, self.ledger.searched_up_to
+        marks = sorted(set(reached.values()))
+        in_order = sorted(numbers, key=numbers.__getitem__)
+        for _, alike in groupby(in_order, lambda key: bisect_left(marks, numbers[key])):
+            queries = list(alike)
+            if videos := [key for key, number in reached.items() if number < numbers[queries[0]]]:
+                yield from ((block, videos) for block in self._blocks(queries))
+
+    def _cost(self, video: str) -> float:
+        content = self.videos[video]
+        return _PER_STORED_BYTE * (content.size + 1000 * len(content.stretches))
+
+    def _search(
+        self, block: list[str], videos: list[str]
+    ) -> Iterator[tuple[list[str], list[Lead]]]:
+        cluster = self.run.cluster
+        places = [[stretch.place for stretch in self.queries[key].stretches] for key in block]
+        fingerprints, owners = self.shelf.read_searchable("query", places)
+        step = Searching(self.shelf, fingerprints, [block[owner] for owner in owners])
+        as_stored = sorted(videos, key=lambda key: self.videos[key].stretches[0].place)
+        for wave in runs(as_stored, self._cost, _WAVE_COMMITS * self._work_between_commits()):
+            with self.run.timing("search"):
+                tasks = cluster.tasks([unit for key in wave for unit in self._units(key)])
+                leads = cluster.map(step, as_single_items(tasks), self._searched)
+            yield wave, leads
+
+    def _units(self, video: str) -> list[tuple[tuple[str, list[Place]], float]]:
+        places = [stretch.place for stretch in self.videos[video].stretches]
+        units = [places] if self.shelf.method_class.whole_videos else [[p] for p in places]
+        return [((video, unit), self._cost(video) / len(units)) for unit in units]
+
+    def _verify(self, leads: list[Lead]) -> None:
+        by_pair = defaultdict(list)
+        for lead in sorted(leads, key=lambda lead: (lead.pair[::-1], lead.start)):
+            by_pair[lead.pair].append((lead, self._check_cost(lead)))
+        # A file's match with itself stays pending, in case a copy of the file turns up.
+        pairs = [pair for pair in by_pair if not self._is_one_file(pair)]
+        costs = {pair: sum(cost for _, cost in by_pair[pair]) for pair in pairs}
+        self._verified.total += sum(costs.values())
+        self.commit()
+        for wave in runs(pairs, costs.__getitem__, self._work_between_commits()):
+            work = [
+                (Check(number, *self._targets(pair), lead.evidence), cost)
+                for number, pair in enumerate(wave)
+                for lead, cost in by_pair[pair]
+            ]
+            with self.run.timing("verify"):
+                step, tasks = Verifying(self.shelf), self.run.cluster.tasks(work)
+                merged = self.run.cluster.map_reduce(step, tasks, merge_pair, self._verified)
+            self.run.counts["candidates"] += len(work)
+            for number, pair in enumerate(wave):
+                matches, trouble = merged.get(number, ([], None))
+                if trouble:
+                    self.troubles[pair] = trouble
+                else:
+                    self.ledger.pending.discard(pair)
+                    self.ledger.matches.pop(pair, None)
+                if len(matches) > len(self.ledger.matches.get(pair, [])):
+                    self.ledger.matches[pair] = matches
+            if self.troubles:
+                self.run.check_sources()
+            self.commit()
+
+    def _check_cost(self, lead: Lead) -> float:
+        facts = self.queries[lead.pair[0]].facts, self.videos[lead.pair[1]].facts
+        pixels = sum(each.width * each.height for each in facts) / 2
+        return _PER_CHECK + lead.seconds * (_PER_SECOND + _PER_PIXEL_SECOND * pixels)
+
+    def _targets(self, pair: Pair) -> tuple[list[Target], list[Target]]:
+        query, video = (
+            [Target(file.path, each.id, each.facts.probe) for file in each.files[:_FILES_TRIED]]
+            for each in (self.queries[pair[0]], self.videos[pair[1]])
+        )
+        return query, video
+
+    def _is_one_file(self, pair: Pair) -> bool:
+        query, video = self.queries[pair[0]], self.videos[pair[1]]
+        return query.id == video.id and len({real(f.path) for f in query.files + video.files}) == 1
+
+    def _work_between_commits(self) -> float:
+        return self.shelf.settings.run.commit_seconds * self.run.cluster.cores

@@ -1,0 +1,1 @@
+"""Running steps on Spark. Knows nothing of methods, and alone imports pyspark."""

@@ -1,0 +1,29 @@
+"""What a stage asks of each executor."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+
+@dataclass(frozen=True)
+class Trouble:
+    """Stands in for the result of an item that could not be worked on."""
+
+    kind: Literal["storage", "crash"]
+    reason: str
+
+
+class Step(ABC):
+    """Runs in a child process of the task, which keeps it for as long as the stage lasts."""
+
+    #: Whether items decode video. Those are watched for hangs, and may come to a `Trouble`.
+    #: Any other item that goes wrong fails its task.
+    decodes: ClassVar[bool] = True
+
+    @abstractmethod
+    def work(self, item: Any, heartbeat: Callable[[], None]) -> Any: ...
+
+    def finish(self, done: list[tuple[Any, Any]]) -> list[Any]:
+        """What a task hands on, given each of its items with the result."""
+        return [result for _, result in done]

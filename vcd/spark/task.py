@@ -1,0 +1,147 @@
+"""A task's side of the child process: feeding it, watching it, and replacing it."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+from dataclasses import dataclass, field
+from multiprocessing import Pipe
+from pathlib import Path
+from typing import Any
+
+from vcd.errors import UnavailableError, VcdError
+from vcd.spark.child import HEARTBEAT
+from vcd.spark.step import Trouble
+
+_ONE_THREAD = dict.fromkeys(
+    [
+        *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")),
+        "OPENCV_FOR_THREADS_NUM",
+    ],
+    "1",
+)
+
+
+@dataclass(frozen=True)
+class Orders:
+    """What every task of one stage is told."""
+
+    token: str  # names the step, so that a child loads it once
+    step: Any  # a broadcast of the pickled step
+    timeout: float | None  # None for a step that does not decode
+    environment: dict[str, str] = field(repr=False)
+
+
+class _Child:
+    def __init__(self, environment: dict[str, str]) -> None:
+        self.environment, self.token = environment, ""
+        their_requests, self._requests = Pipe(duplex=False)
+        self._replies, their_replies = Pipe(duplex=False)
+        pipes = [their_requests.fileno(), their_replies.fileno()]
+        # A fresh interpreter, because the threads of Arrow and its S3 client survive no fork.
+        with their_requests, their_replies:
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "vcd.spark.child", *map(str, pipes)],
+                stdin=subprocess.DEVNULL,
+                stdout=sys.stderr,
+                pass_fds=pipes,
+                env=_child_environment() | environment,
+            )
+
+    def ask(self, action: str, payload: Any, timeout: float | None = None) -> bytes | Trouble:
+        """Raises TimeoutError if the child falls silent, and EOFError if it dies."""
+        try:
+            self._requests.send((action, payload, timeout))
+            while self._replies.poll(timeout):
+                if (reply := self._replies.recv_bytes()) != HEARTBEAT:
+                    return pickle.loads(reply)
+        except OSError:
+            raise EOFError from None
+        raise TimeoutError
+
+    def end(self) -> str:
+        """Stop the child, and say how it ended."""
+        self._requests.close()
+        self._replies.close()
+        self.process.kill()
+        code = self.process.wait()
+        return (signal.strsignal(-code) if code < 0 else None) or f"exit code {code}"
+
+
+_child: _Child | None = None  # outlives the task, as Spark's Python worker does
+
+
+def run_task(orders: Orders, items: list[bytes]) -> bytes:
+    """The pickled list that the step makes of these pickled items."""
+    done = []
+    for item in items:
+        result = _ask(orders, "work", item, orders.timeout)
+        if isinstance(result, Trouble):
+            if orders.timeout is None:
+                raise _failure(result)
+            result = pickle.dumps(result)
+        done.append((item, result))
+    output = _ask(orders, "finish", done, None)
+    if isinstance(output, Trouble):
+        raise _failure(output)
+    return output
+
+
+def _ask(orders: Orders, action: str, payload: Any, timeout: float | None) -> bytes | Trouble:
+    # A child may die of something other than its item, such as a kill, so death gets a second try.
+    for _ in range(2):
+        child = _ready_child(orders)
+        try:
+            return child.ask(action, payload, timeout)
+        except TimeoutError:
+            _end_child()
+            return Trouble("crash", f"the decoder hung for {timeout:g} s")
+        except EOFError:
+            cause = _end_child()
+        except BaseException:
+            _end_child()
+            raise
+    return Trouble("crash", f"the {'decoder' if timeout else 'worker'} crashed ({cause})")
+
+
+def _ready_child(orders: Orders) -> _Child:
+    global _child
+    if _child and (_child.environment != orders.environment or _child.process.poll() is not None):
+        _end_child()
+    _child = _child or _Child(orders.environment)
+    if _child.token != orders.token:
+        try:
+            _child.ask("load", orders.step.value)
+        except EOFError:
+            raise VcdError(f"a worker could not start ({_end_child()}); see its log") from None
+        _child.token = orders.token
+    return _child
+
+
+def _end_child() -> str:
+    global _child
+    child, _child = _child, None
+    return child.end() if child else ""
+
+
+def _failure(trouble: Trouble) -> VcdError:
+    return (UnavailableError if trouble.kind == "storage" else VcdError)(trouble.reason)
+
+
+def _child_environment() -> dict[str, str]:
+    # Spark's archives of sources and classes would slow every import down.
+    paths = [p for p in sys.path if p and not Path(p).match("*/python/lib/*") and p[-4:] != ".jar"]
+    environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(paths)}
+    if not any(
+        os.access(folder, os.W_OK) for folder in (Path(__file__).parent, Path("~").expanduser())
+    ):
+        environment.setdefault("NUMBA_CACHE_DIR", _scratch_folder())
+    return environment
+
+
+def _scratch_folder() -> str:
+    """A folder of this application's own, which Spark removes afterwards."""
+    from pyspark import SparkFiles
+
+    return str(Path(SparkFiles.getRootDirectory(), "numba"))

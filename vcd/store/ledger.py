@@ -1,0 +1,68 @@
+"""Which pairs have been searched, and what was found, by content and not by path."""
+
+import gzip
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from vcd.match import Box, Match
+from vcd.store.folder import Folder
+
+_FILE = "state/ledger.json.gz"
+
+Pair = tuple[str, str]  # the keys of a query and a video
+
+
+@dataclass
+class Ledger:
+    """Queries are numbered as they arrive, so one number says which of them a video has met.
+
+    Those pairs are done, but for the `pending` ones, whose candidates are yet to be verified.
+    """
+
+    recipe: str  # stands for the shelf and the settings that all of this depends on
+    last_number: int = 0
+    queries: dict[str, int] = field(default_factory=dict)
+    unsearchable: dict[str, str] = field(default_factory=dict)  # why, by query
+    searched_up_to: dict[str, int] = field(default_factory=dict)  # by video
+    pending: set[Pair] = field(default_factory=set)
+    matches: dict[Pair, list[Match]] = field(default_factory=dict)
+
+    @classmethod
+    def load(cls, folder: Folder, recipe: str) -> Self:
+        """An empty ledger, if the saved one was made by another recipe."""
+        data = folder.read(_FILE)
+        saved = json.loads(gzip.decompress(data)) if data else {}
+        if saved.get("recipe") != recipe:
+            return cls(recipe)
+        saved["pending"] = set(map(tuple, saved["pending"]))
+        saved["matches"] = {(q, v): list(map(_match, found)) for q, v, found in saved["matches"]}
+        return cls(**saved)
+
+    def save(self, folder: Folder) -> None:
+        matches = [(*pair, list(map(vars, found))) for pair, found in self.matches.items()]
+        fields = vars(self) | {"pending": sorted(self.pending), "matches": matches}
+        text = json.dumps(fields, default=lambda scalar: scalar.item())  # one of NumPy's
+        folder.write(_FILE, gzip.compress(text.encode(), compresslevel=1))
+
+    def add_query(self, key: str) -> None:
+        self.last_number += 1
+        self.queries[key] = self.last_number
+
+    def keep_only(self, queries: Collection[str], videos: Collection[str]) -> None:
+        """Forget what has left. If it comes back, it is searched again."""
+
+        def stays(pair: Pair) -> bool:
+            return pair[0] in queries and pair[1] in videos
+
+        self.queries = {key: n for key, n in self.queries.items() if key in queries}
+        self.unsearchable = {key: why for key, why in self.unsearchable.items() if key in queries}
+        self.searched_up_to = {key: self.searched_up_to.get(key, 0) for key in videos}
+        self.pending = set(filter(stays, self.pending))
+        self.matches = {pair: found for pair, found in self.matches.items() if stays(pair)}
+
+
+def _match(fields: dict[str, Any]) -> Match:
+    boxes = {name: Box(*fields[name]) for name in ("query_box", "video_box") if fields[name]}
+    return Match(**fields | boxes)

@@ -1,0 +1,35 @@
+"""The content id that each path had when last seen, so that unchanged files are never opened."""
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from vcd.store.folder import Folder
+from vcd.video import VideoFile
+
+_FILE = "paths.parquet"
+_SCHEMA = pa.schema(
+    {"path": pa.string(), "size": pa.int64(), "modified": pa.float64(), "content_id": pa.string()}
+)
+
+KnownPaths = dict[str, tuple[VideoFile, str]]
+
+
+def sampled_id(content: str) -> str:
+    """Without the digest that tells a file from a twin with the same sampled bytes."""
+    return content.partition("-")[0]
+
+
+def load_paths(store: Folder) -> KnownPaths:
+    data = store.read(_FILE)
+    if data is None:
+        return {}
+    columns = pq.ParquetFile(pa.BufferReader(data)).read().to_pydict().values()
+    return {row[0]: (VideoFile(*row[:3]), row[3]) for row in zip(*columns, strict=True)}
+
+
+def save_paths(store: Folder, known: KnownPaths) -> None:
+    columns = list(zip(*((*file, content) for file, content in known.values()), strict=True))
+    store.write_table(
+        _FILE,
+        pa.table(list(map(list, columns)), schema=_SCHEMA) if known else _SCHEMA.empty_table(),
+    )
