@@ -15,6 +15,7 @@ from scripts.benchmark.trajectory.watershed import watershed_matches
 from vcd.settings import Settings
 
 _WORDS, _RANKS = (50, 100, 150, 200, 250), (1, 2, 3, 5, 10)
+_EVIDENCE = (0.2, 0.3, 0.45, 0.9)
 _DEPARTURES: dict[str, dict[str, Any]] = {
     "Shots as units": {"unit": "shot"},
     "Plain counts": {"count_power": 1},
@@ -86,6 +87,16 @@ def departures(bench: Bench) -> None:
     print_table("Departures", header, rows)
 
 
+def evidence(bench: Bench) -> None:
+    rows = []
+    for least in _EVIDENCE:
+        results = _ranked(bench, min_evidence=least)
+        false_rows = sum(result.false_rows for result in results)
+        rows.append([least, in_top(results, 3), *precision_recall(results), false_rows])
+    header = ["min_evidence", "Top 3", "Frame precision", "Frame recall", "Rows that are no copy"]
+    print_table("What is reported", header, rows)
+
+
 def geometric(bench: Bench) -> None:
     queries, archive = make_protocol(bench)
     runner = Runner(Settings(method="geometric"), archive, bench.work)
@@ -132,5 +143,6 @@ PARTS = {
     "figure7": figure_7,
     "figure8": figure_8,
     "departures": departures,
+    "evidence": evidence,
     "geometric": geometric,
 }

@@ -33,4 +33,5 @@ def test_watershed_finds_the_bright_block():
     similarity[10:30, 140:160] += 0.6
     rows, columns = brightest_basin(similarity)
     assert {(10, 140), (29, 159)} <= set(zip(rows, columns, strict=True))
-    assert np.ptp(columns) < 60
+    assert columns.min() > 100
+    assert columns.max() < 200
