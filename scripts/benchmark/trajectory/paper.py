@@ -46,7 +46,7 @@ def figure_6(bench: Bench) -> None:
             axes.plot(_RANKS, row, marker="o", label=f"{words} words")
         axes.plot(3, 0.7, "k*", markersize=10, label="the paper, 100 words")
         axes.set(xlabel="k", ylabel="Queries with the copy in the top k", xticks=_RANKS)
-        axes.set(ylim=(0.5, 1))
+        axes.set(ylim=(0, 1))
         axes.legend(ncols=2, fontsize="small", loc="lower right")
 
 

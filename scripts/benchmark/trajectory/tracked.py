@@ -1,19 +1,15 @@
 """Many variants of the method on one set of tracks, since tracking is nearly all of its cost."""
 
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from scripts.benchmark.cache import cached, digest
 from scripts.benchmark.footage import Bench
-from scripts.benchmark.runner import Found
+from scripts.benchmark.runner import Found, Runner
 from scripts.benchmark.trajectory.queries import make_protocol
 from vcd.merge import merge_matches
 from vcd.methods.protocol import Fingerprint
-from vcd.methods.stretches import TRAINING_FILES, training_examples, training_order
 from vcd.methods.trajectory.method import Trajectory, steps_of
 from vcd.methods.trajectory.tracks import Step
 from vcd.settings import Settings
@@ -29,24 +25,10 @@ class Variant:
     def __init__(self, bench: Bench, **changes: Any) -> None:
         self.queries, self.archive = make_protocol(bench)
         self.settings = replace(_DEFAULTS, trajectory=TrajectorySettings(**changes))
-        self._tracks = bench.work / "trajectory" / self._key(_DEFAULTS)
-        contents = [content_id(str(clip.path)) for clip in self.archive]
-        self._folder = bench.work / "trajectory" / self._key(self.settings, contents)
-        train = partial(Trajectory.make_codebook, self.settings, self._examples)
-        self.method = Trajectory(self.settings, cached(self._folder / "codebook.pickle", train))
-
-    @staticmethod
-    def _key(settings: Settings, *more: object) -> str:
-        return digest(Trajectory.version, Trajectory.fingerprint_settings(settings), *more)
-
-    def _examples(self) -> np.ndarray:
-        """As `vcd scan` draws them."""
-        chosen = training_order(len(self.archive), self.settings.seed)[:TRAINING_FILES]
-        parts = []
-        for number in chosen:
-            with Video(self.archive[number].path) as video:
-                parts.append(training_examples(Trajectory, self.settings, video, len(chosen)))
-        return np.concatenate(parts)
+        runner = Runner(self.settings, self.archive, bench.work)
+        self.method, self._folder = Trajectory(self.settings, runner.method.codebook), runner.folder
+        key = digest(Trajectory.version, Trajectory.fingerprint_settings(_DEFAULTS))
+        self._tracks = bench.work / "trajectory" / key
 
     def fingerprint(self, path: Path) -> Fingerprint:
         name = f"{content_id(str(path))}.pickle"
