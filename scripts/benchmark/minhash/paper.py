@@ -20,7 +20,6 @@ from scripts.benchmark.minhash.queries import (
 from scripts.benchmark.output import plot, print_table
 from scripts.benchmark.runner import Runner
 from vcd.methods.minhash.movement import movement
-from vcd.methods.minhash.scan import SPEED_LIMIT
 from vcd.methods.minhash.signatures import frame_signatures, sequence_signature
 from vcd.settings import Settings
 
@@ -36,14 +35,10 @@ def table_2(bench: Bench) -> None:
         whole = [hoad_zobel.changes(path, bench.work)[:, 1] for path in pair]
         prints = runner.fingerprint(pair[0], "query"), runner.fingerprint(pair[1], "archive")
         central = [movement(one.arrays["centroids"]) for one in prints]
-        estimates = [_window_length(ours, theirs, first) for ours, theirs in (whole, central)]
-        bounded = np.clip(
-            estimates[1], len(central[0]) / SPEED_LIMIT, len(central[0]) * SPEED_LIMIT
-        )
-        lengths[query.edit].append([*estimates, bounded])
+        lengths[query.edit].append([_window_length(q, t, first) for q, t in (whole, central)])
     print_table(
         "Table II: estimated window length in frames, mean ± standard deviation (60 is right)",
-        ["Edit", "Whole region", "Central region", "Central, bounded"],
+        ["Edit", "Whole region", "Central region"],
         [
             [edit, *(f"{column.mean():.1f} ± {column.std():.1f}" for column in np.transpose(rows))]
             for edit, rows in lengths.items()
