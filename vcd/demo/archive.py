@@ -1,0 +1,62 @@
+"""The demo's videos: three queries, and an archive that copies two of them."""
+
+import csv
+from itertools import chain, islice
+from pathlib import Path
+
+from vcd.demo.edits import Frames, captioned, faster, inset, mirrored, reframed, washed_out
+from vcd.demo.scenes import FPS, film, write_video
+from vcd.own_folder import claim_folder
+from vcd.progress import Progress, silent
+
+TRUTH = [
+    ("query", "query_start", "query_end", "video", "video_start", "video_end", "label"),
+    ("advert.mp4", 0, 6, "evening-tv.mp4", 3, 9, "caption"),
+    ("advert.mp4", 0, 6, "evening-tv.mp4", 14, 20, "caption"),
+    ("feature.mp4", 2, 12, "reupload.mp4", 2, 10, "mirror, crop, speed"),
+    ("feature.mp4", 0, 7, "reaction.mp4", 3, 10, "picture in picture"),
+    ("feature.mp4", 8, 16, "camcorder.mp4", 0, 8, "camcorder"),
+]
+
+
+def _advert() -> Frames:
+    return film(1, 6)
+
+
+def _feature(start: int, end: int) -> Frames:
+    return islice(film(2, end), start * FPS, None)
+
+
+def _videos() -> dict[str, Frames]:
+    """Nothing is drawn until it is written."""
+    programme, presenter = film(4, 10), film(5, 10)
+    evening = chain(
+        islice(programme, 3 * FPS), _advert(), islice(programme, 5 * FPS), _advert(), programme
+    )
+    return {
+        "queries/advert.mp4": _advert(),
+        "queries/feature.mp4": _feature(0, 16),
+        "queries/unreleased.mp4": film(3, 6),
+        "archive/evening-tv.mp4": captioned(evening, "THE EVENING SHOW"),
+        "archive/reupload.mp4": chain(
+            film(6, 2), reframed(mirrored(faster(_feature(2, 12), 1.25)), zoom=1.25)
+        ),
+        "archive/reaction.mp4": chain(islice(presenter, 3 * FPS), inset(_feature(0, 7), presenter)),
+        "archive/camcorder.mp4": washed_out(reframed(_feature(8, 16), zoom=0.85, degrees=6)),
+        "archive/unrelated.mp4": film(7, 8),
+    }
+
+
+def draw_demo(folder: Path, progress: Progress = silent) -> None:
+    """Write queries/, archive/ and truth.csv. Videos that are there already are kept."""
+    claim_folder(folder, "demo")
+    missing = {
+        folder / name: frames for name, frames in _videos().items() if not (folder / name).exists()
+    }
+    for number, (path, frames) in enumerate(missing.items()):
+        progress("draw videos", number, len(missing))
+        path.parent.mkdir(exist_ok=True)
+        write_video(folder / "unfinished.mp4", frames).replace(path)
+    progress("draw videos", len(missing), len(missing))
+    with (folder / "truth.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(TRUTH)

@@ -1,0 +1,63 @@
+"""Times, names and edits as people read them, on the terminal and on the review page."""
+
+import posixpath
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from vcd.match import Box
+
+# Smaller changes than these are within the error of measuring them.
+_NEARLY_WHOLE, _LEAST_DEGREES, _LEAST_SPEED_CHANGE = 0.88, 1.5, 0.03
+
+
+def clock(seconds: float) -> str:
+    """h:mm:ss, with hours going past 24."""
+    minutes, whole = divmod(max(0, round(seconds)), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{whole:02}"
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def short_names(paths: Iterable[str]) -> dict[str, str]:
+    """Each path without the folder that all of them lie in."""
+    distinct = list(set(paths))
+    shared = posixpath.commonprefix(distinct).rfind("/") + 1
+    return {path: path[shared:] for path in distinct}
+
+
+def box_of(row: Mapping[str, Any], side: str) -> Box | None:
+    """The copied rectangle on one side of a row of `matches`, if the method measured it."""
+    edges = [row[f"{side}_{edge}"] for edge in Box._fields]
+    return None if None in edges else Box(*edges)
+
+
+def edit_in_words(
+    speed: float,
+    mirrored: bool | None,
+    rotation: float | None,
+    query_box: Box | None,
+    video_box: Box | None,
+    still: bool,
+) -> str:
+    """What turns the query into the video. Percentages are of the picture's area."""
+    words = ["still picture"] if still else []
+    turn = ((rotation or 0) + 180) % 360 - 180
+    if mirrored and abs(turn) > 180 - _LEAST_DEGREES:
+        words.append("flipped top to bottom")
+    else:
+        words += ["mirrored"] if mirrored else []
+        if abs(turn) >= _LEAST_DEGREES:
+            words.append(f"turned {abs(turn):.0f}° {'right' if turn > 0 else 'left'}")
+    for box, phrase in ((query_box, "cropped to {:.0%}"), (video_box, "inset at {:.0%}")):
+        if box and (area := (box.right - box.left) * (box.bottom - box.top)) < _NEARLY_WHOLE:
+            words.append(phrase.format(area))
+    if abs(speed - 1) >= _LEAST_SPEED_CHANGE and not still:
+        words.append(f"{round(speed, 2):g} times speed")
+    return ", ".join(words) or ("same speed" if query_box is None else "same framing and speed")
+
+
+def edit_of(row: Mapping[str, Any]) -> str:
+    boxes = box_of(row, "query"), box_of(row, "video")
+    return edit_in_words(row["speed"], row["mirrored"], row["rotation"], *boxes, row["still"])
