@@ -101,9 +101,10 @@ def _rows(
         if any(cells[len(header) :]):
             raise row.error(f"more cells than the header; quote any that holds {delimiter!r}")
         rows.append(row)
-        times = (cell for name, cell in row.cells.items() if name.endswith(("_start", "_end")))
-        numbers = (_DECIMAL_MARK.fullmatch(t) for t in times if not _EITHER_WAY.fullmatch(t))
-        marks.update(number[1] for number in numbers if number)
-    if not marks and delimiter == ",":
+    times = [row[name] for row in rows for name in header if name.endswith(("_start", "_end"))]
+    numbers = (_DECIMAL_MARK.fullmatch(time) for time in times if not _EITHER_WAY.fullmatch(time))
+    marks.update(number[1] for number in numbers if number)
+    # Where commas part the cells, a point is decimal, unless a quoted comma puts that in doubt.
+    if not marks and delimiter == "," and not any("," in cell for cell in times):
         marks.add(".")
     return rows

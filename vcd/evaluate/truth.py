@@ -84,9 +84,8 @@ class _Side:
         start, end = row.span(self.name)
         if file["status"] == "ok" and end > length + _ROUNDING:
             # A spreadsheet turns 1:30 into an hour and a half.
-            raise row.error(
-                f"{self.name}_end reads as {clock(end)}, but {row[self.name]} ends at {clock(length)}"
-            )
+            written = f"{self.name}_end reads as {clock(end)}"
+            raise row.error(f"{written}, but {row[self.name]} ends at {clock(length)}")
         return start, end
 
 

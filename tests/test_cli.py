@@ -1,0 +1,66 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from vcd.cli import main
+
+
+@pytest.fixture
+def vcd(capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def run(line):
+        with pytest.raises(SystemExit) as stopped:
+            main(line.split())
+        return (stopped.value.code or 0, *capsys.readouterr())
+
+    return run
+
+
+def test_help_loads_no_heavy_library():
+    command = [sys.executable, "-X", "importtime", "-m", "vcd", "--help"]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "scan" in done.stdout
+    assert "typer" in loaded
+    assert not loaded & {"numpy", "pydantic", "pyspark", "pyarrow", "av", "rich"}
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("scan videos --out out", "--queries"),
+        ("scna", "scna"),
+        ("scan nowhere --queries nowhere --out out", "nowhere"),
+        ("index a --store s --set geometric.pionts=3", "did you mean geometric.points?"),
+        ("compare a b --method sift", "not 'sift'"),
+        ("compare a.mp4 b.mp4", "a.mp4"),
+        ("compare a b --config none.toml", "none.toml"),
+        ("report nowhere", "nowhere has no matches table"),
+        ("demo ..", "did not write it"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_exit_code_2(vcd, line, cause):
+    code, out, err = vcd(line)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+
+
+def test_the_demo_finds_its_copies_and_every_command_reads_its_folder(vcd, spark, tmp_path):
+    code, out, _ = vcd("demo")
+    assert code == 0
+    assert "5 matches, 5 new" in out
+    assert len(list(tmp_path.glob("vcd-demo/out/report/pictures/*/preview.mp4"))) == 5
+
+    evaluate = "evaluate vcd-demo/out --truth vcd-demo/truth.csv"
+    overall = json.loads(vcd(f"{evaluate} --json")[1])["overall"]
+    assert (overall["recall"], overall["false_alarms"]) == (1, 0)
+    assert "5/5" in vcd(evaluate)[1]
+
+    assert "; 0 fingerprinted" in vcd("index vcd-demo/archive --store vcd-demo/out/store")[1]
+
+    compare = "compare vcd-demo/queries/advert.mp4 vcd-demo/archive"
+    assert "0:00:14-0:00:20" in vcd(f"{compare}/evening-tv.mp4")[1]
+    assert json.loads(vcd(f"{compare}/unrelated.mp4 --json")[1]) == []

@@ -1,0 +1,79 @@
+"""What the page shows, as plain data. Columns and tables that a scan lacks are left out."""
+
+import hashlib
+from collections import Counter, defaultdict
+from datetime import UTC, datetime
+from typing import Any
+
+from vcd.finished import Rows, read_rows
+from vcd.wording import edit_of, short_names
+
+_TIMES = ("query_start", "query_end", "video_start", "video_end")
+_COPIED = ("query_id", "video_id", "query_seconds", "video_seconds", "query_covered", "verdict")
+_WORST_FIRST = ("failed", "partial", "skipped")
+
+
+def key_of(row: dict[str, Any]) -> str:
+    """Names a match by content, so its pictures and verdict outlive a renaming."""
+    identity = [row["query_id"], row["video_id"], *(f"{row[name]:.2f}" for name in _TIMES)]
+    return hashlib.sha256(" ".join(identity).encode()).hexdigest()[:20]
+
+
+def page_content(out: str, matches: Rows) -> dict[str, Any]:
+    files = read_rows(out, "files", ["path", "role", "status", "reason"])
+    # A run that did not finish has not replaced the tables.
+    runs = [
+        run for run in read_rows(out, "runs", needed=False) if not run["error"] and run["finished"]
+    ]
+    last_start = max((run["started"] for run in runs), default=None)
+    members = read_rows(out, "groups", needed=False)
+    queries = {file["path"] for file in files if file["role"] == "query"}
+    others = {file["path"] for file in files if file["role"] != "query"}
+    names = short_names(queries) | short_names(others)
+    troubled = [file for file in files if file["status"] in _WORST_FIRST]
+    troubled.sort(key=lambda file: (_WORST_FIRST.index(file["status"]), file["path"]))
+    named = {row[side] for row in matches for side in ("query", "video")}
+    named.update((row["video"] for row in members), (file["path"] for file in troubled))
+    return {
+        "scanned": _in_utc(last_start),
+        "statuses": Counter(file["status"] for file in files),
+        "names": {path: names.get(path, path) for path in named},
+        "matches": [_match(row, last_start) for row in matches],
+        "files": troubled,
+        "groups": _groups(members),
+    }
+
+
+def _match(row: dict[str, Any], last_start: datetime | None) -> dict[str, Any]:
+    return {
+        "key": key_of(row),
+        "query": row["query"],
+        "video": row["video"],
+        **{name: round(row[name], 2) for name in (*_TIMES, "score")},
+        **{name: row[name] for name in _COPIED if row.get(name) is not None},
+        "edit": edit_of(row),
+        "new": last_start is not None and row["first_seen"] >= last_start,
+        "first_seen": _in_utc(row["first_seen"]),
+        "aired_at": _in_utc(row.get("aired_at")),
+    }
+
+
+def _groups(members: Rows) -> Rows:
+    """The groups that save most first, each with its kept copies first."""
+    shown = ("video", "keep", "covered", "kept_as", "bytes", "seconds", "width", "height")
+    groups = defaultdict(list)
+    for member in sorted(members, key=lambda member: not member["keep"]):
+        groups[member["group"]].append({name: member.get(name) for name in shown})
+    listed = [
+        {
+            "number": number,
+            "members": group,
+            "saving": sum(m["bytes"] or 0 for m in group if not m["keep"]),
+        }
+        for number, group in groups.items()
+    ]
+    return sorted(listed, key=lambda group: -group["saving"])
+
+
+def _in_utc(instant: datetime | None) -> str | None:
+    return instant.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S UTC") if instant else None

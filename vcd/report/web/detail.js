@@ -1,0 +1,86 @@
+// The match under review.
+const MOST_MARKS = 300;
+const matchesIn = {
+  query: grouped(content.matches, (match) => match.query),
+  video: grouped(content.matches, (match) => match.video),
+};
+let current = null;
+let moment = 1;
+
+const hasPictures = (match) => content.pictures[match.key] === "";
+const pictureOf = (match, name) => `pictures/${match.key}/${name}`;
+
+function showMatch(match) {
+  current = match;
+  $("detail").hidden = !match;
+  $("nothing").hidden = Boolean(match);
+  showMoment(1);
+  if (!match) return;
+  $("score").textContent = match.score.toFixed(2);
+  $("edit").textContent = match.edit;
+  $("facts").textContent = [
+    `${(match.video_end - match.video_start).toFixed(1)} s long`,
+    match.query_covered != null && `covers ${percent(match.query_covered)} of the query`,
+    match.aired_at && `aired ${match.aired_at}`,
+    match.new ? "new in the last run" : `first seen ${match.first_seen}`,
+  ].filter(Boolean).join(" · ");
+  for (const side of SIDES) $(`${side}-name`).replaceChildren(nameTag(match[side]));
+  for (const button of document.querySelectorAll("button[data-verdict]")) {
+    button.ariaPressed = button.dataset.verdict === match.verdict;
+  }
+  drawTimeline(match);
+}
+
+function showMoment(number) {
+  moment = Math.max(0, Math.min(content.moments.length - 1, number));
+  $("preview").pause();
+  $("preview").hidden = true;
+  $("play").firstChild.data = "Play ";
+  if (!current) return;
+  const pictured = hasPictures(current);
+  $("still").hidden = $("strip").hidden = !pictured;
+  $("no-pictures").hidden = pictured;
+  for (const side of SIDES) {
+    const start = current[`${side}_start`];
+    const time = start + content.moments[moment] * (current[`${side}_end`] - start);
+    $(`${side}-time`).textContent = pictured ? clock(time) : "";
+  }
+  if (!pictured) {
+    const why = content.pictures[current.key] ?? "vcd report --pictures N draws more matches";
+    $("no-pictures").textContent = `No pictures: ${why}.`;
+    return;
+  }
+  $("still").src = pictureOf(current, `${moment}.jpg`);
+  $("moments").replaceChildren(...content.moments.map((share, n) => element(
+    "button",
+    { ariaPressed: n === moment, onclick: () => showMoment(n) },
+    element("img", { src: pictureOf(current, `${n}.jpg`), alt: `${percent(share)} of the way` }),
+  )));
+}
+
+function togglePreview() {
+  if (!current || !hasPictures(current)) return;
+  if (!$("preview").hidden) return showMoment(moment);
+  Object.assign($("preview"), { src: pictureOf(current, "preview.mp4"), hidden: false });
+  $("preview").play().catch(() => {}); // stepping on before it starts is no error
+  $("play").firstChild.data = "Stop ";
+  for (const side of SIDES) $(`${side}-time`).textContent = "";
+}
+
+// Each whole file as a track, with its other matches faint behind this one.
+function drawTimeline(match) {
+  const [[a, b], [c, d]] = SIDES.map((side) => {
+    const length = Math.max(match[`${side}_seconds`] ?? 0, match[`${side}_end`]);
+    const ends = (m) => [m[`${side}_start`], m[`${side}_end`]].map((time) => (100 * time) / length);
+    const others = matchesIn[side].get(match[side]).filter((m) => m !== match).slice(0, MOST_MARKS);
+    $(`${side}-track`).replaceChildren(...[...others, match].map((m) => {
+      const [from, to] = ends(m);
+      const style = `left:${from}%;width:${to - from}%`;
+      return element("i", { className: m === match ? "this" : "", style });
+    }));
+    $(`${side}-stretch`).textContent = stretch(match, side);
+    $(`${side}-length`).textContent = `of ${clock(length)}`;
+    return ends(match);
+  });
+  $("ribbon").setAttribute("d", `M${a} 0H${b}C${b} .5 ${d} .5 ${d} 1H${c}C${c} .5 ${a} .5 ${a} 0`);
+}

@@ -1,0 +1,54 @@
+// The tabs for duplicates and for files that were not read whole.
+const PAGE = 200;
+
+function size(bytes) {
+  const power = Math.min(5, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
+  return `${(bytes / 1000 ** power).toFixed(power ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB", "PB"][power]}`;
+}
+
+function appendPaged(parent, items, draw, from = 0) {
+  parent.append(...items.slice(from, from + PAGE).map(draw));
+  const left = items.length - from - PAGE;
+  if (left <= 0) return;
+  const more = element("button", {}, `Show more (${left.toLocaleString("en")} left)`);
+  more.onclick = () => {
+    more.remove();
+    appendPaged(parent, items, draw, from + PAGE);
+  };
+  parent.append(more);
+}
+
+function entry(status, path, ...notes) {
+  const quiet = notes.map((note) => element("span", { className: "quiet" }, note));
+  const badge = element("span", { className: `badge ${status}` }, status);
+  return element("div", { className: "entry" }, badge, nameTag(path), ...quiet);
+}
+
+function memberEntry(member) {
+  const picture = member.width && `${member.width}×${member.height}`;
+  const facts = [picture, clock(member.seconds), size(member.bytes)].filter(Boolean).join(" · ");
+  const cover = member.keep ? "" : `${percent(member.covered)} is in ${nameOf(member.kept_as) ?? "a kept copy"}`;
+  return entry(member.keep ? "keep" : "spare", member.video, cover, facts);
+}
+
+function drawSheets() {
+  const { ok = 0, partial = 0, failed = 0, skipped = 0 } = content.statuses;
+  $("troubled").textContent = (failed + partial).toLocaleString("en");
+  $("troubled").classList.toggle("alarm", failed + partial > 0);
+  $("files").append(
+    element("h2", {}, `${counted(ok, "file")} read whole`),
+    element("p", { className: "quiet" }, `${failed} failed, ${partial} read in part, ${skipped} skipped.`),
+  );
+  appendPaged($("files"), content.files, (file) => entry(file.status, file.path, file.reason, file.role));
+
+  const saving = content.groups.reduce((sum, group) => sum + group.saving, 0);
+  $("groups").append(
+    element("h2", {}, `${size(saving)} to be saved`),
+    element("p", { className: "quiet" }, "by removing the spare copies. vcd itself deletes nothing."),
+  );
+  appendPaged($("groups"), content.groups, (group) => {
+    const card = element("section", {}, element("h3", {}, `Group ${group.number} · saves ${size(group.saving)}`));
+    appendPaged(card, group.members, memberEntry);
+    return card;
+  });
+}
