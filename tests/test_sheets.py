@@ -19,6 +19,7 @@ def spans(folder, text):
         "a_start;a_end\n00:00:01,500;62:05\n",
         "a_start,a_end\n12:00:01.5 AM,1:02:05 AM\n",
         "a_start,a_end\n1.500,3 725\n",
+        "a_start;a_end\n1,5E+00;3,725E+03\n",
     ],
 )
 def test_one_row_as_people_save_it(tmp_path, text):

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from functools import reduce
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
@@ -171,6 +172,8 @@ def _settings(config: Path | None, assignments: list[str] | None, **flags: Any) 
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every locale can spell every name
     try:
         sys.exit(app(arguments, prog_name="vcd", standalone_mode=False))
     except TyperException as error:

@@ -41,6 +41,8 @@ class Row:
             if not half or hours:
                 hour = int(hours or 0) if not half else int(hours) % 12 + 12 * (half == "p")
                 return 3600 * hour + 60 * int(minutes) + float(seconds.replace(",", "."))
+        if re.fullmatch(r"\d([.,]\d+)?e[-+]?\d\d?", text):
+            return float(text.replace(",", "."))
         if (unclear := _EITHER_WAY.fullmatch(text)) and len(self.decimal_marks) != 1:
             raise self.error(
                 f"{column} {text} may be a fraction or thousands; "

@@ -31,6 +31,12 @@ def test_the_right_seconds_of_only_one_video_are_no_hit():
     assert (accuracy.recall, accuracy.false_alarms, accuracy.micro_ap) == (0, 1, 0)
 
 
+def test_a_query_that_airs_twice_counts_its_seconds_once():
+    airings = [Copy("a", "x", 0, 10, 100, 110), Copy("a", "x", 0, 10, 200, 210)]
+    assert metrics.micro_ap(airings, airings) == pytest.approx(1)
+    assert metrics.micro_ap(airings, airings[:1]) == pytest.approx(0.5**0.5)
+
+
 def test_nothing_to_measure_is_not_a_perfect_score():
     assert isnan(metrics.measure(TRUTHS, []).precision)
     assert isnan(metrics.measure([], TRUTHS).recall)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, product
 from math import inf, nan, sqrt
 from typing import NamedTuple
 
@@ -162,19 +162,16 @@ def copy_curve(truths: Copies, matches: Copies) -> list[CurvePoint]:
 
 def segment_curve(truths: Copies, matches: Copies) -> Iterator[CurvePoint]:
     """Precision and recall in seconds, each the geometric mean over the two videos."""
-    truths_of, taken_of = _by_pair(truths), _by_pair([])
-    wanted = [sum(_seconds([truth.span(side)]) for truth in truths) for side in SIDES]
+    truths_of = _by_pair(truths)
+    wanted = [_total(truths, side) for side in SIDES]
     right, claimed = [0.0, 0.0], [0.0, 0.0]
+    right_spans: dict[Hashable, list[Span]] = defaultdict(list)
+    claimed_spans: dict[Hashable, list[Span]] = defaultdict(list)
     for score, tied in groupby(_best_first(matches), lambda match: match.score):
-        for match in tied:
-            before = taken_of[match.pair]
-            after = taken_of[match.pair] = [*before, match]
-            touched = [truth for truth in truths_of[match.pair] if overlap(truth, match)]
-            for side in SIDES:
-                claimed[side] += _total(after, side) - _total(before, side)
-                right[side] += sum(
-                    _shared(truth, after, side) - _shared(truth, before, side) for truth in touched
-                )
+        for match, side in product(tied, SIDES):
+            claimed[side] += _add(claimed_spans[match.pair, side], [match.span(side)])
+            true_parts = _shared_spans(match, truths_of[match.pair], side)
+            right[side] += _add(right_spans[match.pair, side], true_parts)
         hit, said, true = (sqrt(query * video) for query, video in (right, claimed, wanted))
         yield CurvePoint(score, _ratio(hit, said), _ratio(hit, true))
 
@@ -218,11 +215,20 @@ def _seconds(spans: Iterable[Span]) -> float:
     return total
 
 
+def _add(spans: list[Span], more: list[Span]) -> float:
+    """Extend the spans, and return the seconds gained."""
+    before = _seconds(spans)
+    spans += more
+    return _seconds(spans) - before
+
+
+def _shared_spans(copy: Copy, others: Copies, side: int) -> list[Span]:
+    touching = (other.span(side) for other in others if overlap(other, copy))
+    return [part for span in touching if (part := _clipped(span, copy.span(side)))]
+
+
 def _shared(copy: Copy, others: Copies, side: int) -> float:
-    parts = (
-        _clipped(other.span(side), copy.span(side)) for other in others if overlap(other, copy)
-    )
-    return _seconds(filter(None, parts))
+    return _seconds(_shared_spans(copy, others, side))
 
 
 def _total(copies: Copies, side: int) -> float:
