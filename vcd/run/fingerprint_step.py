@@ -9,6 +9,7 @@ from vcd.errors import one_line
 from vcd.methods.protocol import Role
 from vcd.methods.stretches import cuts
 from vcd.run.opening import Opener, Target, check_unchanged
+from vcd.run.sources import check_exists
 from vcd.spark.step import Step, Trouble
 from vcd.store.batches import fingerprint_columns, write_batch
 from vcd.store.catalog import unopened_key
@@ -32,6 +33,7 @@ class Reading(NamedTuple):
 class Fingerprinting(Step):
     shelf: Shelf
     role: Role
+    location: str
 
     @cached_property
     def _opener(self) -> Opener:
@@ -39,10 +41,14 @@ class Fingerprinting(Step):
 
     def work(self, item: Reading, heartbeat: Callable[[], None]) -> Row:
         try:
-            row = self._read(item, heartbeat)
-        except (VideoError, NotVideo) as error:
-            row = _fault(item, "skipped" if isinstance(error, NotVideo) else "failed", error)
-        check_unchanged(item.target)
+            try:
+                row = self._read(item, heartbeat)
+            except (VideoError, NotVideo) as error:
+                row = _fault(item, "skipped" if isinstance(error, NotVideo) else "failed", error)
+            check_unchanged(item.target)
+        except OSError:
+            check_exists(self.role, self.location)
+            raise
         return row
 
     def finish(self, done: list[tuple[Reading, Row | Trouble]]) -> list[tuple[str, str]]:

@@ -62,6 +62,7 @@ class Stock:
 def fingerprint(source: Source, shelf: Shelf, cluster: Cluster, meter: Meter) -> Stock:
     """Short files are done in the first round, and the stretches of long ones in the second."""
     stock = Stock(source, shelf.catalog(source.role))
+    step = Fingerprinting(shelf, source.role, source.location)
     factor = _QUERY_FACTOR if source.role == "query" else 1
     tried: set[tuple[str, int | None]] = set()
     while work := list(_outstanding(stock, tried)):
@@ -71,9 +72,7 @@ def fingerprint(source: Source, shelf: Shelf, cluster: Cluster, meter: Meter) ->
             (r, factor * (cost if r.span else min(cost, _DEAREST_UNOPENED))) for r, cost in work
         ]
         work.sort(key=lambda entry: -entry[1])
-        postponed = dict(
-            cluster.map(Fingerprinting(shelf, source.role), cluster.tasks(work), meter)
-        )
+        postponed = dict(cluster.map(step, cluster.tasks(work), meter))
         stock.decoded |= {reading.target.path for reading, _ in work} - postponed.keys()
         source.unreadable |= postponed
         stock.catalog.refresh()

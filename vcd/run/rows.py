@@ -32,8 +32,8 @@ def match_rows(
             "method": settings.method,
             "query_id": query.id,
             "video_id": video.id,
-            "query_seconds": query.facts.seconds,
-            "video_seconds": video.facts.seconds,
+            "query_seconds": _tidy(query.facts.seconds),
+            "video_seconds": _tidy(video.facts.seconds),
         }
         kept = [_columns(match) | shared for match in matches if match.score >= settings.min_score]
         for a, b in product(query.files, video.files):
@@ -49,9 +49,14 @@ def match_rows(
     return rows
 
 
+def _tidy(seconds: float) -> float:
+    return round(float(seconds), 6)
+
+
 def _columns(match: Match) -> Row:
     row = vars(match) | {"speed": match.speed}
     for side in ("query", "video"):
+        row |= {f"{side}_{end}": _tidy(row[f"{side}_{end}"]) for end in ("start", "end")}
         box = row.pop(f"{side}_box") or [None] * len(Box._fields)
         row |= {f"{side}_{edge}": at for edge, at in zip(Box._fields, box, strict=True)}
     return row
@@ -75,7 +80,7 @@ def file_rows(stock: Stock, overrides: Mapping[str, tuple[str | None, str]]) -> 
         if waiting:
             row["reason"] = postponed(waiting)
         if entry and entry.facts:
-            row |= entry.facts._asdict()
+            row |= entry.facts._asdict() | {"seconds": _tidy(entry.facts.seconds)}
         if file.path in overrides:
             status, row["reason"] = overrides[file.path]
             row["status"] = status or row["status"]

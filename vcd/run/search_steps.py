@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from vcd.errors import one_line
 from vcd.match import Match
 from vcd.methods.local import LastOpened
-from vcd.methods.protocol import Fingerprint
+from vcd.methods.protocol import Fingerprint, Role
 from vcd.run.opening import Opener, Target, check_unchanged
+from vcd.run.sources import check_exists
 from vcd.spark.step import Step, Trouble
 from vcd.store.batches import Place
 from vcd.store.ledger import Pair
@@ -73,6 +74,7 @@ class Check(NamedTuple):
 @dataclass
 class Verifying(Step):
     shelf: Shelf
+    locations: dict[Role, str]
 
     @cached_property
     def _opener(self) -> Opener:
@@ -91,8 +93,11 @@ class Verifying(Step):
         except (VideoError, NotVideo) as error:
             self._close()
             return Trouble("crash", one_line(error))
-        except Exception:
+        except Exception as error:
             self._close()  # a reader that has failed stays failed
+            if isinstance(error, OSError):
+                for role, location in self.locations.items():
+                    check_exists(role, location)
             raise
 
     def finish(self, done: list[tuple[Check, Any]]) -> list[tuple[int, list[Match] | Trouble]]:

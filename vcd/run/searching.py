@@ -106,6 +106,7 @@ class Search:
         # A file's match with itself stays pending, in case a copy of the file turns up.
         pairs = [pair for pair in by_pair if not self._is_one_file(pair)]
         costs = {pair: sum(cost for _, cost in by_pair[pair]) for pair in pairs}
+        locations = {role: source.location for role, source in self.run.sources.items()}
         self._verified.total += sum(costs.values())
         self.commit()
         for wave in runs(pairs, costs.__getitem__, self._work_between_commits()):
@@ -115,7 +116,7 @@ class Search:
                 for lead, cost in by_pair[pair]
             ]
             with self.run.timing("verify"):
-                step, tasks = Verifying(self.shelf), self.run.cluster.tasks(work)
+                step, tasks = Verifying(self.shelf, locations), self.run.cluster.tasks(work)
                 merged = self.run.cluster.map_reduce(step, tasks, merge_pair, self._verified)
             self.run.counts["candidates"] += len(work)
             for number, pair in enumerate(wave):

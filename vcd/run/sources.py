@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pyarrow import fs
+
 from vcd.errors import UnavailableError, UsageError, VcdError, one_line
 from vcd.methods.protocol import Role
 from vcd.store.folder import Folder
@@ -62,6 +64,16 @@ class Source:
             raise _unreachable(self.role, self.location, one_line(error)) from None
         if not is_there:
             raise _unreachable(self.role, self.location, "it has become empty")
+
+
+def check_exists(role: Role, location: str) -> None:
+    """For executors, which in an outage would otherwise wait out the retries of every file."""
+    try:
+        exists = Folder(location).info().type != fs.FileType.NotFound
+    except OSError as error:
+        raise _unreachable(role, location, one_line(error)) from None
+    if not exists:
+        raise _unreachable(role, location, "an executor does not find it")
 
 
 def list_source(role: Role, location: str, known: KnownPaths, ours: Iterable[str]) -> Source:

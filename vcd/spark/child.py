@@ -13,7 +13,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
-from vcd.errors import one_line
+from vcd.errors import UnavailableError, one_line
 from vcd.spark.step import Step, Trouble
 
 HEARTBEAT = b""
@@ -52,6 +52,8 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
         return function(*arguments)
     except OSError as error:
         return Trouble("storage", one_line(error))
+    except UnavailableError as error:
+        return Trouble("outage", str(error))
     except Exception as error:
         traceback.print_exc()
         return Trouble("crash", f"{type(error).__name__}: {one_line(error)}")

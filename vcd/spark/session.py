@@ -6,6 +6,7 @@ import signal
 import sys
 import tempfile
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -58,6 +59,8 @@ def spark_context(settings: RunSettings) -> Iterator[SparkContext]:
     """Whatever this starts it also stops; what was running before is left running."""
     properties = {key: str(value) for key, value in settings.spark.items()}
     with ExitStack() as stack:
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
         context = SparkContext._active_spark_context
         if context is None:
             submitted = "PYSPARK_GATEWAY_PORT" in os.environ

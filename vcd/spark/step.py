@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Literal
 class Trouble:
     """Stands in for the result of an item that could not be worked on."""
 
-    kind: Literal["storage", "crash"]
+    kind: Literal["storage", "crash", "outage"]  # an outage fails the task
     reason: str
 
 

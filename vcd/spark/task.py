@@ -78,7 +78,7 @@ def run_task(orders: Orders, items: list[bytes]) -> bytes:
     for item in items:
         result = _ask(orders, "work", item, orders.timeout)
         if isinstance(result, Trouble):
-            if orders.timeout is None:
+            if orders.timeout is None or result.kind == "outage":
                 raise _failure(result)
             result = pickle.dumps(result)
         done.append((item, result))
@@ -126,7 +126,7 @@ def _end_child() -> str:
 
 
 def _failure(trouble: Trouble) -> VcdError:
-    return (UnavailableError if trouble.kind == "storage" else VcdError)(trouble.reason)
+    return (VcdError if trouble.kind == "crash" else UnavailableError)(trouble.reason)
 
 
 def _child_environment() -> dict[str, str]:
