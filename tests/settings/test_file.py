@@ -21,6 +21,21 @@ def test_overrides_win_key_by_key(config):
     assert (settings.geometric.points, settings.geometric.sample_gap) == (60, 1)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[run.spark]\n"spark.driver.memory" = "2g"',
+        '[run.spark]\nspark.driver.memory = "2g"',
+        '[run]\nspark.driver.memory = "2g"',
+    ],
+)
+def test_spark_properties_with_or_without_quotes(config, text):
+    config.write_text(text)
+    assert load_settings(config).run.spark == {"spark.driver.memory": "2g"}
+    overridden = load_settings(config, parse_assignment("run.spark.driver.memory=4g"))
+    assert overridden.run.spark == {"spark.driver.memory": "4g"}
+
+
 def test_a_file_saved_by_notepad_reads_the_same(config):
     config.write_bytes(b"\xef\xbb\xbfseed = 7\r\n")
     assert load_settings(config).seed == 7

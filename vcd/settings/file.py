@@ -21,7 +21,7 @@ def load_settings(
     """The defaults, then the file, then `overrides`, which is nested like the file."""
     from_file = {} if config is None else _read(Path(config))
     overrides = overrides or {}
-    values = merged(from_file, overrides)
+    values = merged(_with_spark_names(from_file), _with_spark_names(overrides))
 
     def refuse(key: str, complaint: str) -> UsageError:
         in_file = config is not None and _at(overrides, key) is None
@@ -58,7 +58,7 @@ def parse_assignment(text: str) -> dict[str, Any]:
         parsed = tomllib.loads(f"value = {written}")["value"]
         if isinstance(parsed, str | list | dict):  # the rest is converted by the setting's type
             value = parsed
-    # Sections are one deep, so further dots belong to a key, as in Spark's own properties.
+    # Sections are one deep, so further dots belong to a key, as in Spark's properties.
     for name in reversed(key.split(".", 2)):
         value = {name: value}
     return value
@@ -91,6 +91,21 @@ def _read(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path} is not UTF-8 text; save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}") from None
+
+
+def _with_spark_names(values: Mapping[str, Any]) -> Mapping[str, Any]:
+    """TOML splits an unquoted `spark.driver.memory` at its dots; join such names up again."""
+
+    def joined(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+        for name, value in table.items():
+            if isinstance(value, Mapping):
+                yield from joined(value, f"{prefix}{name}.")
+            else:
+                yield "spark." + (prefix + name).removeprefix("spark."), value
+
+    if not isinstance(properties := _at(values, "run.spark"), Mapping):
+        return values
+    return {**values, "run": {**values["run"], "spark": dict(joined(properties, ""))}}
 
 
 def _at(values: Any, key: str) -> Any:
