@@ -1,0 +1,111 @@
+"""Describe sampled frames by coded points and a thumbnail."""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from vcd.methods.geometric import blobs, codes, sift
+from vcd.methods.blank import is_colour_bars
+from vcd.methods.geometric.thumbnails import thumbnail
+from vcd.methods.protocol import Arrays
+from vcd.video import Frame
+
+PIXELS = 40_000
+SIZE_STEPS = 6  # stored sizes to an octave
+ANGLE_STEPS = 64
+SETTLING_SECONDS = 1.6  # a point that keeps its place this long is a fixture
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How one side is described. The archive is kept lean; the queries make up for it."""
+
+    points: int
+    words_each: int
+    thumbnail_side: int
+    #: Frames take turns to be widened by these factors, to meet copies of another shape.
+    stretches: tuple[float, ...]
+    #: Fixtures (logos, a fixed camera's scenery) are described only this often: they would
+    #: otherwise match every frame with every other, and say nothing about the moment.
+    fixture_seconds: float
+
+    @property
+    def layout(self) -> dict[str, np.dtype]:
+        return {
+            "time": np.dtype("<f4"),
+            "shape": np.dtype(("<u2", (2,))),
+            "count": np.dtype("<u2"),
+            "thumbnail": np.dtype(("u1", (self.thumbnail_side,) * 2)),
+            "word": np.dtype(("<u2", (self.words_each,))),
+            "code": np.dtype("<u8"),
+            **dict.fromkeys(("side", "x", "y", "size", "angle"), np.dtype("u1")),
+        }
+
+
+class _View:
+    """The frames of one stretch factor, and what they have lately shown."""
+
+    def __init__(self, stretch: float, recipe: Recipe) -> None:
+        self.stretch, self.recipe = stretch, recipe
+        self.history: deque[tuple[float, np.ndarray]] = deque()
+        self.last_whole = -np.inf
+
+    def reshape(self, picture: np.ndarray) -> np.ndarray:
+        if self.stretch == 1:
+            return picture
+        widen = self.stretch**0.5
+        height, width = picture.shape
+        return cv2.resize(picture, (round(width * widen), round(height / widen)))
+
+    def choose(self, time: float, found: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+        best = found[blobs.best_spread(found, *shape, 2 * self.recipe.points)]
+        self.history.append((time, best))
+        while len(self.history) > 1 and self.history[1][0] <= time - SETTLING_SECONDS:
+            self.history.popleft()
+        then, earlier = self.history[0]
+        if time - self.last_whole >= self.recipe.fixture_seconds:
+            self.last_whole = time
+        elif time - then >= SETTLING_SECONDS:
+            best = best[: 3 * self.recipe.points // 2]
+            best = best[~blobs.have_stayed(best, earlier)]
+        return best[: self.recipe.points]
+
+
+def _described(frames: Iterable[Frame], recipe: Recipe, codebook: Arrays) -> Iterator[Arrays]:
+    views = {stretch: _View(stretch, recipe) for stretch in recipe.stretches}
+    for number, (time, image) in enumerate(frames):
+        view = views[recipe.stretches[number % len(recipe.stretches)]]
+        picture = view.reshape(image)
+        height, width = picture.shape
+        space = blobs.scale_space(picture)
+        found = blobs.find_blobs(*space)
+        chosen = view.choose(time, found[:0] if is_colour_bars(image) else found, picture.shape)
+        angles, descriptors = sift.describe(*space, chosen)
+        yield {
+            "time": np.array([time]),
+            "shape": np.array([(width, height)]),
+            "count": np.array([len(chosen)]),
+            "thumbnail": thumbnail(image, recipe.thumbnail_side)[None],
+            **codes.encode(descriptors, codebook, recipe.words_each),
+            "x": (chosen[:, blobs.X] + 0.5) * (256 / width),
+            "y": (chosen[:, blobs.Y] + 0.5) * (256 / height),
+            "size": np.rint(np.log2(chosen[:, blobs.SIZE]) * SIZE_STEPS),
+            "angle": np.rint(angles * (ANGLE_STEPS / 2 / np.pi)) % ANGLE_STEPS,
+        }
+
+
+def join(parts: Iterable[Arrays], layout: dict[str, np.dtype]) -> Arrays:
+    parts = list(parts)
+    return {
+        name: np.concatenate(
+            [np.empty(0, row), *(part[name] for part in parts)], dtype=row.base, casting="unsafe"
+        )
+        for name, row in layout.items()
+    }
+
+
+def describe_frames(frames: Iterable[Frame], recipe: Recipe, codebook: Arrays) -> Arrays:
+    return join(_described(frames, recipe, codebook), recipe.layout)

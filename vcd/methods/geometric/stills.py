@@ -1,0 +1,37 @@
+"""Tell a still picture from another on the same template, by fine detail."""
+
+import cv2
+import numpy as np
+
+from vcd.methods.geometric.align import Template, detail, overlap, warp
+from vcd.methods.geometric.motion import tile_products
+from vcd.methods.geometric.pairing import Pairing, matching_sizes
+from vcd.video import Frame
+
+FINE_PIXELS = 36_000
+BOLD = 0.25  # the energy of detail in a tile that shows writing or an edge
+RIM = 0.17  # of the picture, at each edge, where logos and captions are added
+
+
+def _fine_tiles(pairing: Pairing, frame: Frame, partner: Frame, transform: np.ndarray) -> np.ndarray:
+    finest = min(FINE_PIXELS, pairing.resolved_pixels)
+    size, other_size = matching_sizes(transform, pairing.lead.reel.aspect, finest)
+    own, other = detail(frame.image, size), detail(partner.image, other_size)
+    _, transform = Template(own, transform, other_size).fit(other, transform, rounds=5)
+    return tile_products(own, warp(other, transform, size), overlap(transform, size, other_size))
+
+
+def same_picture(
+    pairing: Pairing, frame: Frame, partner: Frame, transform: np.ndarray, counted: np.ndarray
+) -> bool:
+    """Only the tiles that are `counted` may speak against."""
+    tiles = _fine_tiles(pairing, frame, partner, transform)
+    both, own, other = (cv2.blur(plane, (2, 2)) for plane in tiles)
+    weaker, stronger = np.minimum(own, other), np.maximum(own, other)
+    differs = (stronger > BOLD) & (both < 0.5 * np.sqrt(own * other + 0.005))
+    rows, columns = (abs((np.arange(n) + 0.5) / n - 0.5) > 0.5 - RIM for n in both.shape)
+    is_stamp = (weaker < BOLD / 3) & (rows[:, None] | columns)
+    is_counted = cv2.resize(cv2.erode(counted, np.ones((3, 3))), both.shape[::-1]) > 0.9
+    against = np.count_nonzero(differs & ~is_stamp & is_counted)
+    agreeing = np.count_nonzero((weaker > BOLD / 2) & ~differs)
+    return agreeing >= 0.015 * np.count_nonzero(stronger) and against <= 0.008 * agreeing
