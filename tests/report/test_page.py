@@ -23,8 +23,8 @@ MATCHES = [
 ]
 
 
-def show(page, folder, matches, **tables):
-    page.goto(write_report(write_scan(folder, matches, **tables), None, 0).as_uri())
+def show(page, folder, matches, pictures=0, **tables):
+    page.goto(write_report(write_scan(folder, matches, **tables), None, pictures).as_uri())
 
 
 def listed(page):
@@ -111,9 +111,9 @@ def test_file_names_stay_text(page, tmp_path):
 
 
 def test_ten_thousand_matches_put_only_a_screenful_in_the_page(page, tmp_path):
-    show(page, tmp_path, [match(f"q{n // 50}", f"v{n}") for n in range(10_000)])
+    show(page, tmp_path, [match(f"q{n // 50}", f"v{n}") for n in range(10_000)], pictures=2)
     assert len(listed(page)) < 50
-    expect(page.locator("footer")).to_contain_text("10,000 matches. Pictures are shown for only")
+    expect(page.locator("footer")).to_contain_text("Pictures are shown for only the best 2.")
     page.locator("#list").evaluate("list => list.scrollTop = list.scrollHeight")
     page.click("text=v9999")
     expect(page.locator("#video-name")).to_have_text("v9999")

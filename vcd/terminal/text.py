@@ -11,7 +11,7 @@ from rich.table import Table
 
 # Controls, line and direction marks, and the stand-ins for bytes that are not UTF-8.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-_NEVER_WRAP = 10_000
+_ROOMY, _NEVER_WRAP = 100, 10_000  # columns
 
 
 def printable(text: str) -> str:
@@ -33,7 +33,9 @@ def complain(message: str) -> None:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: set[str]) -> None:
     """The columns named in `words` may wrap. The rest hold figures, and stay whole."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    screen = console(sys.stdout)
+    gap = 1 if screen.width >= _ROOMY else 0
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, gap, 0, 0))
     for heading in headings:
         if heading in words:
             table.add_column(heading, overflow="fold")
@@ -41,4 +43,4 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: s
             table.add_column(heading, justify="right", no_wrap=True)
     for row in rows:
         table.add_row(*map(printable, row))
-    console(sys.stdout).print(table)
+    screen.print(table)

@@ -68,7 +68,9 @@ onbeforeunload = (event) => {
 
 const drawn = content.matches.filter((match) => match.key in content.pictures).length;
 if (drawn < content.matches.length) {
-  $("limit").textContent = `Pictures are shown for only the best ${drawn.toLocaleString("en")}.`;
+  $("limit").textContent = drawn
+    ? `Pictures are shown for only the best ${drawn.toLocaleString("en")}.`
+    : "This report has no pictures.";
 }
 drawSheets();
 countVerdicts();
