@@ -8,7 +8,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from scripts.operations.archives import draw_copy, draw_queries
-from scripts.operations.processes import answer, judge, measured_scan, scan_arguments, table
+from scripts.operations.processes import agree, judge, measured_scan, scan_arguments, table
 from scripts.operations.s3_server import BUCKET, S3Server
 from scripts.pack_environment import pack
 from scripts.standalone import HOST, SPARK_HOME, standalone
@@ -73,13 +73,13 @@ def check(work: Path, method: str, s3: bool = True, packed: bool = True) -> bool
         print(job.stderr, job.stdout)
         if not judge(f"spark-submit ended with code {job.returncode}", job.returncode == 0):
             return False
-        found = answer(read_table(Folder(locations[2] if s3 else str(work / "out")), "matches"))
+        found = read_table(Folder(locations[2] if s3 else str(work / "out")), "matches")
 
     logs = [path.read_text() for path in work.glob("spark/worker-*/work/*/*/stderr")]
     said = "".join([job.stdout, job.stderr, *logs, *map(Path.read_text, work.glob("spark/*/log"))])
-    expected = answer(table(work / "local", "matches"))
+    same = agree(found, table(work / "local", "matches"))
     return (
         judge(f"{len(logs)} executors started", len(logs) == 2)
-        & judge(f"{len(found)} matches, as in a local run", found == expected and len(found) >= 6)
+        & judge(f"{len(found)} matches, as in a local run", same and len(found) >= 6)
         & judge("no credentials in any log", not any(secret in said for secret in secrets))
     )

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from scripts.operations.archives import draw_copy, draw_queries, variants
-from scripts.operations.processes import answer, family, judge, measured_scan, scan_arguments, table
+from scripts.operations.processes import agree, family, judge, measured_scan, scan_arguments, table
 from scripts.standalone import wait_until
 
 _TABLES = "matches", "history", "files", "runs"
@@ -68,8 +68,8 @@ def check(work: Path, method: str, kills: int = 20, seed: int = 0) -> bool:
         copy.write_bytes(codebook.read_bytes())
         (clean / "store/vcd-store.json").write_bytes((out / "store/vcd-store.json").read_bytes())
     measured_scan(scan_arguments(archive, queries, clean, method))
-    ours, theirs = answer(table(out, "matches")), answer(table(clean, "matches"))
-    same = ours == theirs and len(ours) == len(table(out, "history")) >= rounds
+    ours, theirs = table(out, "matches"), table(clean, "matches")
+    same = agree(ours, theirs) and len(ours) == len(table(out, "history")) >= rounds
     return judge(f"tables opened after every kill; {len(ours)} matches, as in a clean run", same)
 
 

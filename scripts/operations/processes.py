@@ -69,13 +69,21 @@ def measured_scan(arguments: list[str], prefix: list[str] | None = None) -> Meas
     return Measured(time.perf_counter() - began, together, dict(peaks))
 
 
-def answer(matches: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _answer(matches: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """What two scans of the same files must agree on."""
     return [
         row
         | {"first_seen": None, "query": Path(row["query"]).name, "video": Path(row["video"]).name}
         for row in matches
     ]
+
+
+def agree(ours: list[dict[str, Any]], theirs: list[dict[str, Any]]) -> bool:
+    """Also prints the rows that only one of two scans has."""
+    a, b = _answer(ours), _answer(theirs)
+    for sign, rows, others in [("+", a, b), ("-", b, a)]:
+        print(*(f"{sign} {row}\n" for row in rows if row not in others), sep="", end="")
+    return a == b
 
 
 def table(out: Path, name: str) -> list[dict[str, Any]]:

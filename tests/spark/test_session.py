@@ -31,6 +31,6 @@ def test_an_old_java_is_one_line(tmp_path):
 
 @pytest.mark.parametrize("memory", ["lots", "1m"])
 def test_a_property_that_spark_refuses_is_one_line(tmp_path, memory):
-    run = index(tmp_path, "--set", f"run.spark.spark.driver.memory={memory}")
+    run = index(tmp_path, "--set", f"run.spark.driver.memory={memory}")
     (line,) = run.stderr.splitlines()
     assert run.returncode == 2 and "Spark could not start" in line and "heap" in line

@@ -86,7 +86,7 @@ def search_files(
         return found
 
     index = method.index([part for _, part in indexed])
-    reported = defaultdict(list)
+    reported: dict[tuple[str, str], list[Match]] = defaultdict(list)
     open_query, open_video = LastOpened(), LastOpened()
     try:
         for path in videos:

@@ -6,6 +6,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import product
 from typing import Any
 
+import numpy as np
+
 from vcd.errors import UnavailableError, UsageError
 from vcd.match import Box, Match
 from vcd.run.fingerprinting import Content, Stock
@@ -25,7 +27,7 @@ def match_rows(
     settings: Settings,
 ) -> list[Row]:
     """A row for each occurrence in each pair of files, ranked within its query."""
-    rows = []
+    rows: list[Row] = []
     for (query_key, video_key), matches in found.items():
         query, video = queries[query_key], videos[video_key]
         shared = {
@@ -35,7 +37,7 @@ def match_rows(
             "query_seconds": _tidy(query.facts.seconds),
             "video_seconds": _tidy(video.facts.seconds),
         }
-        kept = [_columns(match) | shared for match in matches if match.score >= settings.min_score]
+        kept = [r | shared for r in map(_columns, matches) if r["score"] >= settings.min_score]
         for a, b in product(query.files, video.files):
             if query.id != video.id or real(a.path) != real(b.path):
                 rows += [row | {"query": a.path, "video": b.path} for row in kept]
@@ -49,17 +51,19 @@ def match_rows(
     return rows
 
 
-def _tidy(seconds: float) -> float:
-    return round(float(seconds), 6)
+def _tidy(value: Any) -> Any:
+    """Without the last digits, which differ between processors and would decide tied ranks."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    return round(value, 4) if isinstance(value, float) else value
 
 
 def _columns(match: Match) -> Row:
-    row = vars(match) | {"speed": match.speed}
+    row: Row = vars(match) | {"speed": match.speed}
     for side in ("query", "video"):
-        row |= {f"{side}_{end}": _tidy(row[f"{side}_{end}"]) for end in ("start", "end")}
         box = row.pop(f"{side}_box") or [None] * len(Box._fields)
         row |= {f"{side}_{edge}": at for edge, at in zip(Box._fields, box, strict=True)}
-    return row
+    return {name: _tidy(value) for name, value in row.items()}
 
 
 def file_rows(stock: Stock, overrides: Mapping[str, tuple[str | None, str]]) -> list[Row]:

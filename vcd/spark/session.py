@@ -57,7 +57,9 @@ _LOCAL = {
 @contextmanager
 def spark_context(settings: RunSettings) -> Iterator[SparkContext]:
     """Whatever this starts it also stops; what was running before is left running."""
-    properties = {key: str(value) for key, value in settings.spark.items()}
+    properties = {
+        f"spark.{key.removeprefix('spark.')}": str(value) for key, value in settings.spark.items()
+    }
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
@@ -75,7 +77,7 @@ def spark_context(settings: RunSettings) -> Iterator[SparkContext]:
                 if SparkContext._gateway is None:
                     stack.enter_context(_own_java(conf))
             context = stack.enter_context(_started(conf))
-        if context.master.startswith("local"):
+        if str(context.master).startswith("local"):
             # Spark would take the first python3 on the PATH, which need not have vcd.
             stack.enter_context(patch.object(context, "pythonExec", sys.executable))
         yield context

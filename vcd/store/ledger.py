@@ -65,4 +65,5 @@ class Ledger:
 
 def _match(fields: dict[str, Any]) -> Match:
     boxes = {name: Box(*fields[name]) for name in ("query_box", "video_box") if fields[name]}
-    return Match(**fields | boxes)
+    fields |= boxes
+    return Match(**fields)
