@@ -5,8 +5,12 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from vcd.numba_cache import ensure_numba_cache
+
 if TYPE_CHECKING:
     from vcd.methods.protocol import Method
+
+ensure_numba_cache()  # before any method is imported
 
 
 def method_named(name: str) -> type[Method]:

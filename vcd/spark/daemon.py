@@ -5,8 +5,13 @@ Spark puts a zip of its sources first on the path, which every worker would comp
 
 import sys
 
+
+def archives_last(paths: list[str]) -> list[str]:
+    return sorted(paths, key=lambda path: path.endswith((".zip", ".jar")))
+
+
 if __name__ == "__main__":
-    sys.path[:] = [path for path in sys.path if "/python/lib/" not in path and path[-4:] != ".jar"]
+    sys.path[:] = archives_last(sys.path)
 
     from pyspark.daemon import manager
 

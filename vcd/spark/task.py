@@ -7,11 +7,11 @@ import subprocess
 import sys
 from dataclasses import dataclass, field
 from multiprocessing import Pipe
-from pathlib import Path
 from typing import Any
 
 from vcd.errors import UnavailableError, VcdError
 from vcd.spark.child import HEARTBEAT
+from vcd.spark.daemon import archives_last
 from vcd.spark.step import Trouble
 
 _ONE_THREAD = dict.fromkeys(
@@ -130,18 +130,5 @@ def _failure(trouble: Trouble) -> VcdError:
 
 
 def _child_environment() -> dict[str, str]:
-    # Spark's archives of sources and classes would slow every import down.
-    paths = [p for p in sys.path if p and not Path(p).match("*/python/lib/*") and p[-4:] != ".jar"]
-    environment = os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(paths)}
-    if not any(
-        os.access(folder, os.W_OK) for folder in (Path(__file__).parent, Path("~").expanduser())
-    ):
-        environment.setdefault("NUMBA_CACHE_DIR", _scratch_folder())
-    return environment
-
-
-def _scratch_folder() -> str:
-    """A folder of this application's own, which Spark removes afterwards."""
-    from pyspark import SparkFiles
-
-    return str(Path(SparkFiles.getRootDirectory(), "numba"))
+    paths = os.pathsep.join(filter(None, archives_last(sys.path)))
+    return os.environ | _ONE_THREAD | {"PYTHONPATH": paths}
