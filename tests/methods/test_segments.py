@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from vcd.methods.segments import max_sum_segment
+from vcd.methods.segments import max_sum_segment, max_sum_segments
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -29,3 +29,8 @@ def test_nothing_positive_gives_an_empty_slice(values):
 
 def test_a_dip_is_bridged_only_if_that_pays():
     assert max_sum_segment(np.array([-1, 3, -2, 3, -4, 3])) == (1, 4)
+
+
+def test_rows_are_independent():
+    rows = np.random.default_rng(0).integers(-3, 4, (200, 9))
+    assert max_sum_segments(rows).tolist() == [list(max_sum_segment(row)) for row in rows]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from vcd.methods.segments import max_sum_segment
+from vcd.methods.segments import max_sum_segments
 from vcd.methods.trajectory.lcs import UNPAIRED, lcs_paths
 from vcd.settings.trajectory import TrajectorySettings
 
@@ -51,7 +51,7 @@ def _best_segments(similarity: np.ndarray, settings: TrajectorySettings) -> Iter
     paths = lcs_paths(similarity, settings.match_threshold, settings.skip_cost)
     along = np.where(paths == UNPAIRED, 0, similarity[np.arange(len(similarity)), paths])
     means = along.mean(axis=1, keepdims=True).clip(settings.lowest_mean, settings.highest_mean)
-    bounds = np.array([max_sum_segment(centred) for centred in along - means])  # eq. 4 and 5
+    bounds = max_sum_segments(along - means)  # eq. 4 and 5
     scores, contrasts = _measure(similarity, paths, bounds, settings.padding_units)
     passed = scores > 0
     if settings.min_evidence:
