@@ -1,4 +1,4 @@
-"""Run one check on drawn footage in a scratch folder. The exit code says whether it held."""
+"""Run one check in a scratch folder. The exit code says whether it held."""
 
 import argparse
 import inspect
@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from scripts.operations import cluster, growth, kills
+from scripts.operations import cluster, growth, kills, sizing
 
 CHECKS: dict[str, Callable[..., bool]] = {
     "kills": kills.check,
@@ -17,6 +17,7 @@ CHECKS: dict[str, Callable[..., bool]] = {
     "cores": growth.cores,
     "long-file": growth.long_file,
     "many-queries": growth.many_queries,
+    "sizing": sizing.measure,
 }
 
 parser = argparse.ArgumentParser("python -m scripts.operations", description=__doc__)
@@ -26,7 +27,9 @@ for name, check in CHECKS.items():
     command.add_argument("--method", default="geometric")
     for size in list(inspect.signature(check).parameters.values())[2:]:
         flag, shown = f"--{size.name}", f"default: {size.default}"
-        if size.annotation is bool:
+        if size.default is size.empty:
+            command.add_argument(size.name)
+        elif size.annotation is bool:
             command.add_argument(flag, action=argparse.BooleanOptionalAction, default=size.default)
         else:
             command.add_argument(flag, type=size.annotation, default=size.default, help=shown)

@@ -63,8 +63,8 @@ def test_a_disk_that_fills_at_any_write_loses_nothing(site, monkeypatch):
 
 def test_a_store_that_executors_cannot_write_is_one_line(site, when):
     def block():
-        shutil.rmtree(site.out / "store/.staging")
-        (site.out / "store/.staging").touch()
+        shutil.rmtree(site.out / "store/.vcd-staging")
+        (site.out / "store/.vcd-staging").touch()
 
     with pytest.raises(UnavailableError, match=r"^cannot write to the store at \S+: File exists$"):
         site.scan(progress=when("fingerprint archive", block))
@@ -116,15 +116,16 @@ def test_other_peoples_folders_and_newer_stores_are_refused(site):
         site.scan(site.folder / "new", store=site.folder / "store")
 
 
-def test_a_damaged_batch_is_named_and_deleting_it_mends_the_store(site):
+@pytest.mark.parametrize("name", ["store/*/*/archive/*", "store/paths.*", "state/*", "matches/*"])
+def test_a_damaged_file_is_named_and_deleting_it_mends_it(site, name):
     site.scan()
-    batch = next(site.out.glob("store/*/*/archive/*"))
-    batch.write_bytes(batch.read_bytes()[:100])
-    with pytest.raises(VcdError, match=f"{batch} is damaged"):
+    file = next(site.out.glob(name))
+    file.write_bytes(file.read_bytes()[:100])
+    with pytest.raises(VcdError, match=f"{file} is damaged"):
         site.scan()
-    batch.unlink()
+    file.unlink()
     summary = site.scan()
-    assert (summary.fingerprinted, summary.matches, summary.new_matches) == (1, 2, 0)
+    assert (summary.matches, summary.new_matches) == (2, 0)
 
 
 @pytest.mark.parametrize("stage", ["fingerprint archive", "verify"])

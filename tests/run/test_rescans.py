@@ -109,14 +109,16 @@ def test_a_file_that_read_badly_is_read_again_when_touched(site):
     assert [site.scan().fingerprinted for _ in range(2)] == [1, 0]
 
 
-@pytest.mark.parametrize("mount_point_stays", [True, False])
-def test_a_lost_mount_is_an_error_and_wipes_nothing(site, mount_point_stays):
+@pytest.mark.parametrize("left", ["nothing", "a folder", "a stray file"])
+def test_a_lost_mount_is_an_error_and_wipes_nothing(site, left):
     site.scan()
     before = site.table("matches"), site.table("history")
     site.archive.rename(site.folder / "away")
-    if mount_point_stays:
+    if left != "nothing":
         site.archive.mkdir()
-    with pytest.raises(UnavailableError, match="cannot read the archive"):
+    if left == "a stray file":
+        (site.archive / "NOT_MOUNTED").touch()
+    with pytest.raises(UnavailableError, match="the archive at"):
         site.scan()
     assert (site.table("matches"), site.table("history")) == before
 

@@ -122,7 +122,7 @@ def _needs_attention(row: Row) -> bool:
     return row["status"] != "skipped" or "seconds" in row
 
 
-def require_usable(stock: Stock, files: list[Row]) -> None:
+def require_usable(stock: Stock, files: list[Row], had_some: bool = False) -> None:
     """Raise, with the most telling reason, unless at least one file can be searched."""
     if any(row["status"] in ("ok", "partial") for row in files):
         return
@@ -132,5 +132,5 @@ def require_usable(stock: Stock, files: list[Row]) -> None:
     example = (
         first["reason"] if first["path"] == source.location else "{path}: {reason}".format(**first)
     )
-    kind = UnavailableError if source.unreadable else UsageError
+    kind = UnavailableError if source.unreadable or had_some else UsageError
     raise kind(f"there is {lack} at {source.location} ({example})")

@@ -65,7 +65,7 @@ def _scan(run: Run) -> Summary:
     stock = run.fingerprint(shelf, "archive")
     videos = stock.contents()
     if not videos:
-        require_usable(stock, file_rows(stock, {}))
+        require_usable(stock, file_rows(stock, {}), had_some=bool(ledger.searched_up_to))
     ledger.keep_only(queries, videos)
     with _committing(run, ledger) as commit:
         search = Search(run, shelf, ledger, queries, videos, commit)

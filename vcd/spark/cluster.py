@@ -88,7 +88,9 @@ class Cluster:
         timeout = self._settings.decoder_timeout if step.decodes else None
         with _plain_errors():
             broadcast = self._context.broadcast(pickle.dumps(step))
-            yield Orders(uuid4().hex, broadcast, timeout, self._environment)
+            yield Orders(
+                uuid4().hex, broadcast, timeout, self._settings.commit_seconds, self._environment
+            )
             broadcast.destroy()
 
     @contextmanager

@@ -11,7 +11,7 @@ def map_partition(
     orders: Orders, done: Any, tasks: Iterable[tuple[list[bytes], float]]
 ) -> Iterator[bytes]:
     for items, cost in tasks:
-        yield run_task(orders, items)
+        yield from run_task(orders, items)
         done.add(cost)
 
 

@@ -8,6 +8,7 @@ import tempfile
 import threading
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
@@ -69,7 +70,7 @@ def spark_context(settings: RunSettings) -> Iterator[SparkContext]:
             if submitted:
                 SparkContext._ensure_initialized()
                 conf = SparkConf().setAll(list(properties.items()))
-                conf.setIfMissing("spark.app.name", "vcd")
+                conf.setIfMissing("spark.app.name", "vcd").setIfMissing("spark.log.level", "WARN")
             else:
                 master = f"local[{settings.cores or _cores()},{_TASK_ATTEMPTS}]"
                 properties = _LOCAL | {"spark.master": master} | properties
@@ -133,8 +134,9 @@ def _launch(conf: SparkConf, java: str, log: IO[str]) -> Any:
         "PYTHONSAFEPATH": "1",
     }
     try:
-        with patch.dict(os.environ, environment):
-            return launch_gateway(conf, {"stdout": log, "stderr": log})
+        # On a thread, as a launch that Ctrl-C cuts short leaves its JVM running for ever.
+        with patch.dict(os.environ, environment), ThreadPoolExecutor(1) as thread:
+            return thread.submit(launch_gateway, conf, {"stdout": log, "stderr": log}).result()
     except PySparkException:
         check_version(java)
         log.seek(0)

@@ -25,5 +25,5 @@ class Step(ABC):
     def work(self, item: Any, heartbeat: Callable[[], None]) -> Any: ...
 
     def finish(self, done: list[tuple[Any, Any]]) -> list[Any]:
-        """What a task hands on, given each of its items with the result."""
+        """What to hand on for these items and results. A long task calls this more than once."""
         return [result for _, result in done]

@@ -5,6 +5,8 @@ import pickle
 import signal
 import subprocess
 import sys
+import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from multiprocessing import Pipe
 from typing import Any
@@ -30,6 +32,7 @@ class Orders:
     token: str  # names the step, so that a child loads it once
     step: Any  # a broadcast of the pickled step
     timeout: float | None  # None for a step that does not decode
+    commit_seconds: float
     environment: dict[str, str] = field(repr=False)
 
 
@@ -72,20 +75,23 @@ class _Child:
 _child: _Child | None = None  # outlives the task, as Spark's Python worker does
 
 
-def run_task(orders: Orders, items: list[bytes]) -> bytes:
-    """The pickled list that the step makes of these pickled items."""
-    done = []
-    for item in items:
+def run_task(orders: Orders, items: list[bytes]) -> Iterator[bytes]:
+    """Pickled lists of what the step makes of these pickled items."""
+    done, began = [], time.monotonic()
+    for number, item in enumerate(items, 1):
         result = _ask(orders, "work", item, orders.timeout)
         if isinstance(result, Trouble):
             if orders.timeout is None or result.kind == "outage":
                 raise _failure(result)
             result = pickle.dumps(result)
         done.append((item, result))
-    output = _ask(orders, "finish", done, None)
-    if isinstance(output, Trouble):
-        raise _failure(output)
-    return output
+        # A task that is dearer than was reckoned still commits in time.
+        if number == len(items) or time.monotonic() - began > orders.commit_seconds:
+            output = _ask(orders, "finish", done, None)
+            if isinstance(output, Trouble):
+                raise _failure(output)
+            yield output
+            done, began = [], time.monotonic()
 
 
 def _ask(orders: Orders, action: str, payload: Any, timeout: float | None) -> bytes | Trouble:

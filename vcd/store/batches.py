@@ -124,7 +124,8 @@ def _row_groups(
     for batch, groups in batches.items():
         file = folder.parquet(batch)
         for group, wanted in groups.items():
-            table = file.read_row_group(group, columns, use_threads=False)
+            with folder.parsing(batch):
+                table = file.read_row_group(group, columns, use_threads=False)
             if 2 * len(wanted) < len(table):  # a few views must not keep the whole group alive
                 keep = np.zeros(len(table), bool)
                 keep[[place.row for place in wanted]] = True

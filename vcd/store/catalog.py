@@ -8,9 +8,6 @@ from datetime import datetime
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
-import pyarrow as pa
-
-from vcd.errors import VcdError, one_line
 from vcd.store.batches import Place, describe_batch
 from vcd.store.folder import Folder
 
@@ -121,13 +118,8 @@ class Catalog:
                 yield from pool.map(self._describe, batches[first : first + 16])
 
     def _describe(self, batch: str) -> list[tuple[Place, dict[str, Any]]]:
-        try:
+        with self._folder.parsing(batch):
             return list(describe_batch(self._folder, batch))
-        except pa.ArrowInvalid as error:
-            raise VcdError(
-                f"{self._folder.location}/{batch} is damaged ({one_line(error)}): "
-                "delete it, and its videos will be fingerprinted again"
-            ) from None
 
     def _add(self, place: Place, row: dict[str, Any]) -> None:
         entry = self._entries.get(row["key"])

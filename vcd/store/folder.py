@@ -2,7 +2,9 @@
 
 import os
 import shutil
-from contextlib import suppress
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -10,9 +12,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
 
+from vcd.errors import VcdError, one_line
 from vcd.video import filesystem_of
 
-_STAGING = ".staging"
+_STAGING = ".vcd-staging"
 
 
 class Folder:
@@ -49,7 +52,21 @@ class Folder:
 
     def read_rows(self, name: str) -> list[dict]:
         data = self.read(name)
-        return [] if data is None else pq.ParquetFile(pa.BufferReader(data)).read().to_pylist()
+        with self.parsing(name):
+            return [] if data is None else pq.ParquetFile(pa.BufferReader(data)).read().to_pylist()
+
+    @contextmanager
+    def parsing(self, name: str) -> Iterator[None]:
+        """Errors name the file. Arrow reports some damage as it does a failure of storage."""
+        try:
+            yield
+        except (ValueError, EOFError, zlib.error) as error:
+            advice = "restore it, or delete it to have it made anew"
+            raise VcdError(
+                f"{self.location}/{name} is damaged ({one_line(error)}): {advice}"
+            ) from None
+        except OSError as error:
+            raise OSError(f"{name}: {one_line(error)}") from None
 
     def write(self, name: str, data: bytes | pa.Buffer) -> None:
         """One rename, or one upload."""

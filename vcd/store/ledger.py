@@ -33,7 +33,8 @@ class Ledger:
     def load(cls, folder: Folder, recipe: str) -> Self:
         """An empty ledger, if the saved one was made by another recipe."""
         data = folder.read(_FILE)
-        saved = json.loads(gzip.decompress(data)) if data else {}
+        with folder.parsing(_FILE):
+            saved = json.loads(gzip.decompress(data)) if data else {}
         if saved.get("recipe") != recipe:
             return cls(recipe)
         saved["pending"] = set(map(tuple, saved["pending"]))

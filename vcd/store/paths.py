@@ -1,7 +1,6 @@
 """The content id that each path had when last seen, so that unchanged files are never opened."""
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from vcd.store.folder import Folder
 from vcd.video import VideoFile
@@ -20,11 +19,8 @@ def sampled_id(content: str) -> str:
 
 
 def load_paths(store: Folder) -> KnownPaths:
-    data = store.read(_FILE)
-    if data is None:
-        return {}
-    columns = pq.ParquetFile(pa.BufferReader(data)).read().to_pydict().values()
-    return {row[0]: (VideoFile(*row[:3]), row[3]) for row in zip(*columns, strict=True)}
+    rows = (tuple(row.values()) for row in store.read_rows(_FILE))
+    return {row[0]: (VideoFile(*row[:3]), row[3]) for row in rows}
 
 
 def save_paths(store: Folder, known: KnownPaths) -> None:
