@@ -92,9 +92,9 @@ class Template:
     #: Shift is trusted most and perspective least, when the picture has little to hold on to.
     DAMPING = np.diag([4, 4, 1, 4, 4, 1, 12, 12]) * 2e-3
 
-    def __init__(self, picture: np.ndarray, transform: np.ndarray, other: Size) -> None:
+    def __init__(self, picture: np.ndarray, transform: np.ndarray, other: Size, shown: np.ndarray | float = 1.0) -> None:
         size = picture.shape[::-1]
-        inside = overlap(transform, size, other)
+        inside = overlap(transform, size, other) * shown
         left, top, width, height = cv2.boundingRect(inside.astype(np.uint8))
         self.size = max(width, 3), max(height, 3)
         window = np.s_[top : top + self.size[1], left : left + self.size[0]]

@@ -17,10 +17,10 @@ class Evidence(NamedTuple):
 
 def strength(anchors: np.ndarray) -> np.ndarray:
     """Thumbnails that agree, here and in a neighbouring sample, count for more than points."""
-    beside = np.maximum(anchors["before"], anchors["after"]).clip(0, anchors["likeness"] + 0.1)
+    beside = anchors["beside"].clip(0, anchors["likeness"] + 0.1)
     looks = anchors["likeness"] + 0.4 * beside
     trust = anchors["cells"] / (anchors["cells"] + 40) * np.minimum(1, 0.5 + anchors["shared"])
-    return 1.35 * looks * trust + 0.13 * np.log2(np.minimum(anchors["points"], 16))
+    return 1.35 * looks * trust + 0.13 * np.log2(anchors["points"])
 
 
 def promising_pairs(anchors: np.ndarray) -> Iterator[np.ndarray]:

@@ -2,24 +2,22 @@
 
 import numpy as np
 
-from vcd.methods.geometric.walk import Step, Walk
+from vcd.methods.geometric.align import Template, detail
+from vcd.methods.geometric.reel import Reel, Span
+from vcd.methods.geometric.steps import Step
+from vcd.methods.geometric.walk import Walk
 from vcd.video import Frame
 
 
 def _likeness(walk: Walk, frame: Frame, transform: np.ndarray) -> float:
-    """To the best of the frames beside the line; minus infinity beyond the follower's ends."""
-    pairing, reel = walk.pairing, walk.pairing.follow.reel
-    around = walk.line.at(frame.time)
-    if not reel.start - reel.period <= around < reel.end:
+    """To its partner on the line: infinite if both are blank, minus infinite if it has none."""
+    pairing = walk.pairing
+    partner = pairing.follow.reel.at(walk.line.at(frame.time))
+    if partner is None:
         return -np.inf
-    partners = [p for shift in (-1, 0, 1) if (p := reel.at(around + shift * reel.period))]
-    if not partners:
-        return -np.inf
-    if pairing.are_blank(frame, partners[len(partners) // 2], transform):
+    if pairing.are_blank(frame, partner, transform):
         return np.inf
-    template = pairing.template(frame, transform)
-    best = max(partners, key=lambda p: template.likeness(pairing.follow.of(p), transform))
-    return template.fit(pairing.follow.of(best), transform, rounds=3)[0]
+    return pairing.template(frame, transform).fit(pairing.follow.of(partner), transform, 4)[0]
 
 
 def exact_end(walk: Walk, last: Step, beyond: Step | None, direction: int) -> float:
@@ -38,3 +36,16 @@ def exact_end(walk: Walk, last: Step, beyond: Step | None, direction: int) -> fl
             high = middle
     time = frames[low].time if frames else last.time
     return time + reel.period if direction > 0 else time
+
+
+def _is_cut(reel: Reel, time: float) -> bool:
+    """Whether the video begins, ends or shows something else across this time."""
+    before, after = reel.at(time - 0.25), reel.at(time + 0.25)
+    if before is None or after is None:
+        return True
+    first, second = (detail(frame.image, (48, 36)) for frame in (before, after))
+    return Template(first, np.eye(3), (48, 36)).fit(second, np.eye(3), rounds=6)[0] < 0.6
+
+
+def cuts_at(reel: Reel, span: Span) -> tuple[bool, bool]:
+    return _is_cut(reel, span[0]), _is_cut(reel, span[1])

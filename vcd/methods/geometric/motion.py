@@ -1,12 +1,13 @@
 """Whether two aligned videos move alike. A shared logo, set or camera only looks alike."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
+from vcd.methods.geometric.align import overlap, warp
 from vcd.methods.geometric.compiled import compiled
-from vcd.methods.geometric.pairing import TILE
+from vcd.methods.geometric.pairing import TILE, Pairing, Sighting
 
 FLICKER = 0.06  # the change in a tile's detail that an encoder makes on its own
 
@@ -14,7 +15,6 @@ FLICKER = 0.06  # the change in a tile's detail that an encoder makes on its own
 class Motion(NamedTuple):
     agreement: float  # the correlation of the two changes, from -1 to 1
     amount: float  # about how many tiles changed wholly, on the side that changed more
-    least: float  # and on the side that changed less
 
 
 @compiled
@@ -30,6 +30,36 @@ def tile_products(a: np.ndarray, b: np.ndarray, inside: np.ndarray) -> np.ndarra
     return sums / np.float32(TILE * TILE)
 
 
+class Overlay(NamedTuple):
+    """A leading frame's detail, and its partner's laid over it."""
+
+    own: np.ndarray
+    other: np.ndarray
+    inside: np.ndarray
+    transform: np.ndarray
+
+    @classmethod
+    def of(cls, pairing: Pairing, sighting: Sighting) -> Self:
+        lead, follow, transform = pairing.lead, pairing.follow, sighting.transform
+        other = warp(follow.of(sighting.partner), transform, lead.size)
+        return cls(lead.of(sighting.frame), other, overlap(transform, lead.size, follow.size), transform)
+
+    def changes_since(self, last: Self) -> np.ndarray:
+        """The tile products of the two sides' changes.
+
+        If the transform moved, it made one side follow the other, which proves nothing. So the
+        changes are taken as seen from whichever side moved less.
+        """
+        changes = tile_products(self.own - last.own, self.other - last.other, self.inside * last.inside)
+        size = self.own.shape[::-1]
+        drift = np.linalg.solve(last.transform, self.transform)
+        if abs(drift / drift[2, 2] - np.eye(3)).max() * max(size) < 0.5:
+            return changes
+        own, other, inside = (warp(picture, drift, size) for picture in last[:3])
+        carried = tile_products(self.own - own, self.other - other, self.inside * (inside > 0.99))
+        return min(changes, carried, key=lambda products: products[1:].sum())
+
+
 def uncovered(looks: np.ndarray) -> np.ndarray:
     """1 for the tiles that look alike on average, 0 for those that something covers."""
     both, first, second = (cv2.blur(plane, (2, 2)) for plane in looks)
@@ -39,13 +69,18 @@ def uncovered(looks: np.ndarray) -> np.ndarray:
 @compiled
 def motion_of(changes: np.ndarray, counted: np.ndarray) -> Motion:
     both = first = second = 0.0
+    # A noisy copy flickers all over, and only changes well above that are motion.
+    unshared = (changes[1] + changes[2] - 2 * changes[0]).ravel()
+    unshared = unshared[unshared > 0]
+    usual = np.sort(unshared)[len(unshared) * 2 // 3] if len(unshared) else 0.0
+    flicker = min(max(FLICKER, 2 * usual), 3 * FLICKER)
     for y in range(counted.shape[0]):
         for x in range(counted.shape[1]):
             change = max(changes[1, y, x], changes[2, y, x])
-            weight = counted[y, x] * min(1.0, max(0.0, change / FLICKER - 1) / 2)
+            weight = counted[y, x] * min(1.0, max(0.0, change / flicker - 1) / 2)
             both += weight * changes[0, y, x]
             first += weight * changes[1, y, x]
             second += weight * changes[2, y, x]
     # Half way between the two means, so that one side at rest counts against.
     norm = (np.sqrt(first * second) + (first + second) / 2) / 2
-    return Motion(both / (norm + 1e-6), max(first, second), min(first, second))
+    return Motion(both / (norm + 1e-6), max(first, second))

@@ -1,6 +1,10 @@
 """Two reels seen at one scale, and the search for a frame's partner in the other."""
 
+import math
+from collections.abc import Collection, Iterable
+from copy import copy
 from dataclasses import dataclass
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -11,8 +15,9 @@ from vcd.methods.geometric.edits import shared_boxes
 from vcd.methods.geometric.reel import PIXELS, Reel
 from vcd.video import Frame
 
-SHARED_PIXELS = 4000  # at which the part that both pictures show is compared
+SHARED_PIXELS = 6500  # at which the part that both pictures show is compared
 TILE = 4
+LEAST_LIKENESS = 0.25
 SPACING = 0.1  # seconds between the frames that a search tries first
 PLAIN = 0.015  # the energy of detail below which a picture shows nothing
 
@@ -25,7 +30,7 @@ def matching_sizes(transform: np.ndarray, aspect: float, pixels: float) -> tuple
     """Sizes for the two pictures at which a pixel of one covers a pixel of the other."""
     boxes = shared_boxes(transform)
     own, other = (_area(box) for box in boxes)
-    area = min(pixels, 12 * pixels * min(own, other)) / own
+    area = min(pixels, 1.5 * PIXELS * min(own, other)) / own
     width, height = (max(4, round((area * k) ** 0.5 / TILE)) * TILE for k in (aspect, 1 / aspect))
     across, down = 1 / np.linalg.norm(transform[:2, :2] / (width, height), axis=1)
     return (width, height), (int(np.clip(round(across), 16, 2000)), int(np.clip(round(down), 16, 2000)))
@@ -65,16 +70,24 @@ class Pairing:
     """One reel leads, in steps; the other follows, and is searched frame by frame."""
 
     def __init__(self, lead: Reel, follow: Reel, transform: np.ndarray) -> None:
-        sizes = matching_sizes(transform, lead.aspect, SHARED_PIXELS)
-        self.lead, self.follow = Details(lead, sizes[0]), Details(follow, sizes[1])
+        self._shown: np.ndarray | float = 1.0
         #: The pixels in which the coarser of the two shows the shared part.
         self.resolved_pixels = min(
             _area(box) * min(PIXELS, reel.video.probe.width * reel.video.probe.height)
             for box, reel in zip(shared_boxes(transform), (lead, follow), strict=True)
         )
+        pixels = np.clip(self.resolved_pixels, SHARED_PIXELS / 2, SHARED_PIXELS)
+        sizes = matching_sizes(transform, lead.aspect, pixels)
+        self.lead, self.follow = Details(lead, sizes[0]), Details(follow, sizes[1])
 
     def template(self, frame: Frame, transform: np.ndarray) -> Template:
-        return Template(self.lead.of(frame), transform, self.follow.size)
+        return Template(self.lead.of(frame), transform, self.follow.size, self._shown)
+
+    def without(self, counted: np.ndarray) -> Self:
+        """The same pairing, blind to the lead's tiles that are not `counted`."""
+        blind = copy(self)
+        blind._shown = counted.repeat(TILE, axis=0).repeat(TILE, axis=1)
+        return blind
 
     def are_blank(self, frame: Frame, partner: Frame, transform: np.ndarray) -> bool:
         if is_colour_bars(frame.image):
@@ -83,68 +96,85 @@ class Pairing:
             return False
         return Template(self.follow.of(partner), np.linalg.inv(transform), self.lead.size).energy < 2 * PLAIN
 
-    def _partners(self, around: float, reach: float) -> list[Frame]:
-        """Frames to try, nearest first, so that a tie goes to the expected one."""
-        spacing = max(SPACING, self.follow.reel.period)
-        steps = sorted(range(-(count := max(1, round(reach / spacing))), count + 1), key=abs)
-        frames = (self.follow.reel.at(around + step * spacing) for step in steps)
-        return list({frame.time: frame for frame in frames if frame}.values())
-
     def sight(
         self, time: float, around: float, reach: float, transform: np.ndarray, afresh: bool = False
     ) -> Sighting | None:
-        """Look within `reach` of `around`. `afresh` fits every frame tried, from coarse to fine."""
-        frame = self.lead.reel.at(time)
+        """Find a frame's partner within `reach` of `around`, and beyond while likeness climbs.
+
+        A pan can pass for a shift, so every frame tried is given its own best transform.
+        `afresh` fits from coarse to fine, for a transform that may be far out.
+        """
+        frame, reel = self.lead.reel.at(time), self.follow.reel
         if frame is None:
             return None
         if time - frame.time < 2 * self.lead.reel.period:
             time, around = frame.time, around + frame.time - time
-        partners = self._partners(around, reach)
-        if not partners:
-            return None
+        spacing = max(SPACING, reel.period)
+        count = math.ceil(reach / spacing - 0.2)
+        times = [around + n * spacing for n in sorted(range(-count, count + 1), key=abs)]
         if afresh:
-            transform = self._fit_afresh(frame, partners, transform)
+            transform = self._coarse_fit(frame, times, transform)
         template = self.template(frame, transform)
+        tried: dict[float, _Try] = {}
 
-        def alike(partner: Frame) -> float:
-            if partner.time not in scores:
-                scores[partner.time] = template.likeness(self.follow.of(partner), transform)
-            return scores[partner.time]
+        def best_with(times: Iterable[float], start: np.ndarray) -> _Try | None:
+            for partner in filter(None, map(reel.at, times)):
+                if partner.time not in tried:
+                    fit = template.fit(self.follow.of(partner), start, rounds=6 if afresh else 3)
+                    tried[partner.time] = _Try(*fit, partner)
+            return max(tried.values(), key=lambda attempt: attempt.likeness, default=None)
 
-        for _ in range(2):
-            scores: dict[float, float] = {}
-            best = max(partners, key=alike)
-            best = max([best, *self.follow.reel.between(best.time - 0.07, best.time + 0.07)], key=alike)
-            likeness, transform = template.fit(self.follow.of(best), transform, rounds=3)
-            if likeness - scores[best.time] < 0.03:
+        best = best_with(times, transform)
+        if best is None:
+            return None
+        for _ in range((40 if afresh else 6) if count else 0):
+            last, at = best, best.partner.time
+            best = best_with((at - spacing, at + spacing), last.transform) or last
+            if best.likeness < LEAST_LIKENESS or best.likeness - last.likeness < _noise(best) / 2:
                 break
-        is_blank = self.are_blank(frame, best, transform)
-        doubt = _doubt(scores, best.time) + self.follow.reel.period / 2
-        return Sighting(time, frame, best, likeness, transform, doubt, is_blank)
+        if count and best.likeness > LEAST_LIKENESS:
+            at = best.partner.time
+            best = best_with((at - reel.period, at + reel.period), best.transform) or best
+        doubt = _doubt(tried.values(), best) + reel.period / 2
+        is_blank = self.are_blank(frame, best.partner, best.transform)
+        return Sighting(time, frame, best.partner, best.likeness, best.transform, doubt, is_blank)
 
-    def _fit_afresh(self, frame: Frame, partners: list[Frame], transform: np.ndarray) -> np.ndarray:
-        """A pan can pass for a shift, so each partner is given its own best transform."""
+    def _coarse_fit(self, frame: Frame, times: list[float], transform: np.ndarray) -> np.ndarray:
         coarse = Template(self.lead.of(frame, self.lead.half), transform, self.follow.half)
         fits = [
-            (*coarse.fit(self.follow.of(partner, self.follow.half), transform, rounds=8), partner)
-            for partner in partners
+            (*coarse.fit(self.follow.of(partner, self.follow.half), transform, rounds=10), partner)
+            for partner in filter(None, map(self.follow.reel.at, times))
         ]
-        fits = sorted(fits, key=lambda fit: -fit[0])[:4]
-        fine = self.template(frame, fits[0][1])
-        tries = [(fit[2], fit[1]) for fit in fits] + [(fits[0][2], transform)]
-        refits = (fine.fit(self.follow.of(partner), start, rounds=6) for partner, start in tries)
+        if not fits:
+            return transform
+        _, fitted, partner = max(fits, key=lambda fit: fit[0])
+        refits = (
+            self.template(frame, start).fit(self.follow.of(partner), start, rounds=6)
+            for start in (fitted, transform)
+        )
         return max(refits, key=lambda fit: fit[0])[1]
 
 
-def _doubt(scores: dict[float, float], best: float) -> float:
+class _Try(NamedTuple):
+    likeness: float
+    transform: np.ndarray
+    partner: Frame
+
+
+def _noise(best: _Try) -> float:
+    """By how much likeness varies among frames that show the same."""
+    return 0.0007 + 0.025 * (1 - best.likeness)
+
+
+def _doubt(tried: Collection[_Try], best: _Try) -> float:
     """How far in time the peak may be off, from how steeply likeness falls on its flatter side."""
-    noise = 0.001 + 0.03 * (1 - scores[best])
-    widths = []
-    for side in (-1, 1):
-        falls = [
-            abs(time - best) * (noise / (scores[best] - score)) ** 0.5
-            for time, score in scores.items()
-            if side * (time - best) > 0 and scores[best] - score > noise
+    falls = [(t.partner.time - best.partner.time, best.likeness - t.likeness) for t in tried]
+    widths = [
+        [
+            abs(apart) * (_noise(best) / fall) ** 0.5
+            for apart, fall in falls
+            if side * apart > 0 and fall > _noise(best) / 2
         ]
-        widths.append(min(falls, default=np.inf))
-    return max(widths)
+        for side in (-1, 1)
+    ]
+    return max(float(np.mean(side)) if side else np.inf for side in widths)

@@ -28,6 +28,9 @@ class Reel:
     def holds(self, time: float) -> bool:
         return self.start <= time + self.period / 2 < self.end
 
+    def clip(self, span: Span) -> Span:
+        return max(span[0], self.start), min(span[1], self.end)
+
     def at(self, time: float) -> Frame | None:
         """The frame that begins nearest to this time, or is on screen then."""
         if not self.holds(time):

@@ -12,7 +12,7 @@ from vcd.methods.geometric.reel import Span
 
 RATE = 5
 SPEEDS = 2.0 ** (np.arange(-12, 13) / 12)
-CHANCE = 0.3  # the correlation of motion that counts neither for nor against
+CHANCE = 0.4  # the correlation of motion that counts neither for nor against
 LEAST_SUM = 1.2
 
 
@@ -56,6 +56,7 @@ def moments(
     pairing: Pairing, lead_span: Span, follow_span: Span, transform: np.ndarray
 ) -> Iterator[tuple[float, float, float]]:
     """Times in lead and follower that move alike, with the speed between them; best first."""
+    lead_span, follow_span = pairing.lead.reel.clip(lead_span), pairing.follow.reel.clip(follow_span)
     inside = overlap(transform, pairing.lead.half, pairing.follow.half)
     if inside.sum() < 20 or min(end - start for start, end in (lead_span, follow_span)) < 1:
         return

@@ -29,8 +29,7 @@ ANCHOR = np.dtype(
         ("cells", "f8"),
         ("shared", "f8"),
         ("likeness", "f8"),
-        ("before", "f8"),
-        ("after", "f8"),
+        ("beside", "f8"),
         ("affine", "f8", (2, 3)),
     ]
 )
@@ -225,8 +224,12 @@ def _scan(index: Index, videos: Frames, codes: Codes) -> np.ndarray:
                 anchor.query, anchor.query_time = queries.owner[query], queries.time[query]
                 anchor.video, anchor.video_time = videos.owner[video], videos.time[video]
                 anchor.points, anchor.likeness, anchor.cells = points, alike, cells
-                anchor.before = _likeness_beside(queries, query, videos, video, affine, -1)
-                anchor.after = _likeness_beside(queries, query, videos, video, affine, 1)
+                anchor.beside = alike
+                if alike < 0.6 or cells < 120 or points < 6:  # otherwise it needs no witness
+                    anchor.beside = max(
+                        _likeness_beside(queries, query, videos, video, affine, -1),
+                        _likeness_beside(queries, query, videos, video, affine, 1),
+                    )
                 anchor.shared = shared
                 anchor.affine[:] = affine
         for query in touched:

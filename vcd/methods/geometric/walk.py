@@ -1,116 +1,166 @@
 """Follow a copy through both videos from one pair of frames, until it ends."""
 
-from dataclasses import dataclass, replace
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count, islice
 
 import numpy as np
 
-from vcd.methods.geometric.align import overlap, warp
 from vcd.methods.geometric.line import Line
-from vcd.methods.geometric.motion import Motion, motion_of, tile_products, uncovered
-from vcd.methods.geometric.pairing import Pairing, Sighting
+from vcd.methods.geometric.motion import Overlay, tile_products, uncovered
+from vcd.methods.geometric.pairing import LEAST_LIKENESS, Pairing, Sighting
+from vcd.methods.geometric.polish import polished
+from vcd.methods.geometric.reel import KEPT_SECONDS, Span
+from vcd.methods.geometric.steps import Step, motion_along, uncovered_tiles
 
 STRIDE = 0.4  # seconds
-PATIENCE = 4.0  # how much evidence against ends a walk; one unlike step is worth 1
-LEAST_LIKENESS = 0.25
-MOVING = 1.0  # the amount of motion that counts half
-
-
-@dataclass
-class Step:
-    time: float
-    partner_time: float
-    likeness: float
-    transform: np.ndarray
-    is_alike: bool
-    is_blank: bool
-    looks: np.ndarray | None = None
-    changes: np.ndarray | None = None  # since the step before it in the walk
-
-    def motion(self, counted: np.ndarray) -> Motion:
-        return Motion(0, 0, 0) if self.changes is None else motion_of(self.changes, counted)
-
-    def evidence(self, counted: np.ndarray) -> float:
-        """For the copy if positive, against it if negative; about 1 at most."""
-        if self.is_blank:
-            return 0.01
-        if not self.is_alike:
-            return -1.0
-        agreement, amount, _ = self.motion(counted)
-        weight = amount / (amount + MOVING)
-        return weight * float(np.clip(2.5 * (agreement - 0.35), -1, 1)) + (1 - weight) * 0.15
+PATIENCE = 4.0  # how much evidence against ends a walk
+#: Where anchors vouch for every few seconds of the line, the walk leaps instead of decoding.
+WIDEST_GAP, SHORTEST_LEAP, LONGEST_LEAP = 4.5, 15.0, 60.0
+LANDING_STEPS = 4
 
 
 class Walk:
     """`steps` are in the lead's time order. `line` takes the lead's time to the follower's."""
 
-    def __init__(self, pairing: Pairing, seed: Sighting, line: Line) -> None:
+    def __init__(
+        self,
+        pairing: Pairing,
+        seed: Sighting,
+        line: Line,
+        anchors: np.ndarray,
+        settled: Span = (np.inf, -np.inf),
+    ) -> None:
+        """`anchors` are rows of two times. Within `settled`, only the line's partners are tried."""
         self.pairing, self.line = pairing, line
         self.stride = max(STRIDE, pairing.lead.reel.period)
-        seed = replace(seed, is_blank=False)
-        self._seed, self._likenesses = seed, [seed.likeness]
-        self._note(seed)
-        first, laid = self._step(seed, None)
-        assert first.looks is not None
-        self._looks = first.looks.copy()
+        self._seed, self._anchors, self._settled = seed, anchors, settled
+        self._likenesses = [seed.likeness]
+        self._looks: np.ndarray | float = 0.0
+        first, laid = self._step(replace(seed, is_blank=False), None)
         later = self._go(1, laid)
         self.steps = [*reversed(self._go(-1, laid)), first, *later]
 
     @property
     def usual_likeness(self) -> float:
-        return float(np.median(self._likenesses[-15:]))
+        recent = sorted(self._likenesses[-15:])
+        return recent[len(recent) // 2]
 
-    def _is_alike(self, sighting: Sighting) -> bool:
-        return sighting.likeness > max(LEAST_LIKENESS, 0.45 * self.usual_likeness)
+    def retraced(self) -> Walk:
+        """The first steps were taken before the line was known: take them again, on it."""
+        pairing, line = self.pairing, self.line
+        alike = [step for step in self.steps if step.is_alike]
+        times = np.array([step.time for step in alike])
+        counted, share = uncovered_tiles(alike)
+        agreement, moving = motion_along(alike, counted)
+        strays = np.array([abs(step.partner_time - line.at(step.time)) for step in alike])
+        is_pinned = np.mean([step.is_pinned for step in alike] & (strays < 0.07)) > 0.35
+        is_clean = is_pinned and agreement > 0.88 and max(strays[0], strays[-1]) < 0.06
+        is_hopeless = agreement < 0.25 and moving > 3
+        if is_clean or is_hopeless or times[-1] - times[0] > KEPT_SECONDS - 10:
+            line.prefer_normal_speed()
+            return self
 
-    def _note(self, sighting: Sighting) -> None:
-        if np.isfinite(sighting.doubt):
-            self.line.add(sighting.time, sighting.partner.time, sighting.doubt)
+        if 0.3 < share < 0.97:  # logos and bars pull on the transform
+            pairing = pairing.without(counted)
+        if len(alike) >= 8 and agreement > 0.4 and not (is_pinned and agreement > 0.8):
+            line = polished(pairing, line, times, np.array([step.transform for step in alike]))
+        line.prefer_normal_speed()
+        inwardness = np.minimum(times - times[0], times[-1] - times)
+        merits = [step.likeness for step in alike] + 0.01 * inwardness - strays / 2
+        start = alike[merits.argmax()]
+        seed = pairing.sight(start.time, line.at(start.time), 0, start.transform, afresh=True)
+        if seed is None or seed.likeness <= max(0.7 * start.likeness, LEAST_LIKENESS):
+            return self
+        return Walk(pairing, seed, line, self._anchors, (times[0] - 1, times[-1] + 1))
 
-    def _sight(self, time: float, transform: np.ndarray, before: np.ndarray) -> Sighting | None:
+    def _go(self, direction: int, laid: Overlay | None) -> list[Step]:
+        steps: list[Step] = []
+        doubts, support, no_leap_before = 0.0, 0.0, -np.inf
+        onward = self._onward(self._seed.time, self._seed.transform, laid, direction)
+        while doubts < PATIENCE and (step := next(onward, None)):
+            steps.append(step)
+            evidence = self._evidence(step)
+            doubts = max(0.0, doubts + (0.25 if step.is_blank else -evidence))
+            support = support + evidence if evidence > 0 else 0
+            if support > 5 and direction * step.time > no_leap_before:
+                landing = self._landing(step.time, direction)
+                if abs(landing - step.time) < SHORTEST_LEAP:
+                    continue
+                beyond = self._onward(landing, step.transform, None, direction)
+                landed = list(islice(beyond, LANDING_STEPS))
+                if sum(map(self._evidence, landed)) > 0.4 * LANDING_STEPS:
+                    steps, onward = steps + landed, beyond
+                else:
+                    no_leap_before = direction * (step.time + landing) / 2
+        return steps
+
+    def _landing(self, time: float, direction: int) -> float:
+        """How far ahead anchors lie close together on the line, less room to land."""
+        times, others = self._anchors.T
+        is_on_line = abs(self.line.at(0) + self.line.speed * times - others) < 0.7
+        ahead = np.unique((direction * (times[is_on_line] - time)).clip(0, LONGEST_LEAP))
+        gaps = np.diff(ahead, prepend=0) > WIDEST_GAP
+        reach = ahead[: gaps.argmax() if gaps.any() else None].max(initial=0)
+        return time + direction * max(0.0, reach - (LANDING_STEPS + 2) * self.stride)
+
+    def _evidence(self, step: Step) -> float:
+        return step.evidence(uncovered(np.divide(self._looks, len(self._likenesses))))
+
+    def _onward(
+        self, start: float, transform: np.ndarray, laid: Overlay | None, direction: int
+    ) -> Iterator[Step]:
+        before = transform
+        for number in count(1):
+            time = start + direction * number * self.stride
+            sighting = self._sight(time, self._reach(time, number), transform, before)
+            if sighting is None:
+                return
+            step, laid = self._step(sighting, laid)
+            before = transform
+            if step.is_alike and step.likeness > 0.7 * self.usual_likeness:
+                transform = step.transform
+            yield step
+
+    def _reach(self, time: float, number: int) -> float:
+        """How far from the line to look for a partner."""
+        doubt = self.line.doubt(time)
+        if self._settled[0] <= time <= self._settled[1] or (doubt < 0.025 and number % 2):
+            return 0
+        return min(max(2 * doubt, 0.1), 0.6 if self.line.sightings else 0.3)
+
+    def _sight(
+        self, time: float, reach: float, transform: np.ndarray, before: np.ndarray
+    ) -> Sighting | None:
         around = self.line.at(time)
-        reach = min(2.5 * self.line.doubt(time), 0.8) if self.line.is_pinned else 0.3
-        if not self.pairing.follow.reel.holds(around + np.sign(self._seed.time - time) * min(reach, 0.2)):
+        if not self.pairing.follow.reel.holds(around + np.sign(self._seed.time - time) * reach):
             return None
         sighting = self.pairing.sight(time, around, reach, transform)
-        if sighting and not sighting.is_blank and sighting.likeness < 0.75 * self.usual_likeness:
-            # The crop may be moving: carry its last move on, and fit again.
-            again = self.pairing.sight(time, around, min(reach, 0.3), 2 * transform - before, afresh=True)
-            if again and again.likeness > max(sighting.likeness + 0.1, 0.6 * self.usual_likeness):
-                return again
+        if sighting and not sighting.is_blank and sighting.likeness < 0.85 * self.usual_likeness:
+            # The crop may be moving, or the last fit may have strayed.
+            enough = max(sighting.likeness + 0.08, 0.55 * self.usual_likeness)
+            for start in (2 * transform - before, self._seed.transform):
+                again = self.pairing.sight(time, around, 0, start, afresh=True)
+                if again and again.likeness > enough:
+                    return self.pairing.sight(time, around, reach, again.transform)
         return sighting
 
-    def _step(self, sighting: Sighting, last: tuple | None) -> tuple[Step, tuple | None]:
-        is_alike = self._is_alike(sighting) and not sighting.is_blank
-        step = Step(sighting.time, sighting.partner.time, sighting.likeness, sighting.transform, is_alike, sighting.is_blank)
-        if not is_alike:
+    def _step(self, seen: Sighting, last: Overlay | None) -> tuple[Step, Overlay | None]:
+        is_pinned = bool(np.isfinite(seen.doubt))
+        is_alike = seen.likeness > max(LEAST_LIKENESS, 0.45 * self.usual_likeness)
+        step = Step(
+            seen.time, seen.partner.time, seen.likeness, seen.transform,
+            is_alike and not seen.is_blank, seen.is_blank, is_pinned,
+        )  # fmt: skip
+        if not step.is_alike:
             return step, None
-        lead, follow = self.pairing.lead, self.pairing.follow
-        own = lead.of(sighting.frame)
-        other = warp(follow.of(sighting.partner), sighting.transform, lead.size)
-        inside = overlap(sighting.transform, lead.size, follow.size)
-        step.looks = tile_products(own, other, inside)
-        if last:
-            step.changes = tile_products(own - last[0], other - last[1], inside * last[2])
-        return step, (own, other, inside)
-
-    def _go(self, direction: int, laid: tuple | None) -> list[Step]:
-        steps: list[Step] = []
-        time, doubts = self._seed.time, 0.0
-        transform = before = self._seed.transform
-        while doubts < PATIENCE:
-            time += direction * self.stride
-            sighting = self._sight(time, transform, before)
-            if sighting is None:
-                break
-            step, laid = self._step(sighting, laid)
-            steps.append(step)
-            before = transform
-            if step.looks is not None:
-                self._looks += step.looks
-                self._likenesses.append(step.likeness)
-                self._note(sighting)
-                if step.likeness > 0.7 * self.usual_likeness:
-                    transform = step.transform
-            evidence = step.evidence(uncovered(self._looks / len(self._likenesses)))
-            doubts = max(0.0, doubts + (0.25 if step.is_blank else -evidence))
-        return steps
+        if is_pinned:
+            self.line.add(seen.time, seen.partner.time, seen.doubt)
+        laid = Overlay.of(self.pairing, seen)
+        step.looks = tile_products(laid.own, laid.other, laid.inside)
+        step.changes = laid.changes_since(last) if last else None
+        self._looks = self._looks + step.looks
+        self._likenesses.append(step.likeness)
+        return step, laid

@@ -1,0 +1,51 @@
+"""One step of a walk, and what a run of steps says for or against a copy."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from vcd.methods.geometric.motion import Motion, motion_of, uncovered
+
+MOVING = 1.0  # the amount of motion that counts half
+CHANCE = 0.35  # the agreement of motion that counts neither for nor against
+AT_REST = 0.15  # the evidence of a step that looks alike and does not move
+
+
+@dataclass
+class Step:
+    time: float
+    partner_time: float
+    likeness: float
+    transform: np.ndarray
+    is_alike: bool
+    is_blank: bool
+    is_pinned: bool  # whether its partner stood out from the frames beside it
+    looks: np.ndarray | None = None  # tile products of the two pictures, if they are alike
+    changes: np.ndarray | None = None  # and of their changes since the step before
+
+    def motion(self, counted: np.ndarray) -> Motion:
+        return Motion(0, 0) if self.changes is None else motion_of(self.changes, counted)
+
+    def evidence(self, counted: np.ndarray) -> float:
+        """From -1, against the copy, to 1, for it."""
+        if self.is_blank:
+            return 0.01
+        if not self.is_alike:
+            return -1.0
+        agreement, amount = self.motion(counted)
+        weight = amount / (amount + MOVING)
+        return weight * min(max(2.5 * (agreement - CHANCE), -weight), 1) + (1 - weight) * AT_REST
+
+
+def uncovered_tiles(steps: list[Step]) -> tuple[np.ndarray, float]:
+    """The tiles that nothing covers, and their share of the detail in the two videos."""
+    looks = np.mean([step.looks for step in steps if step.looks is not None], axis=0)
+    counted, shown = uncovered(looks), looks[1] + looks[2]
+    return counted, float((counted * shown).sum() / (shown.sum() + 1e-6))
+
+
+def motion_along(steps: list[Step], counted: np.ndarray) -> tuple[float, float]:
+    """How well the motion agrees, and about how many steps have any."""
+    agreements, amounts = np.array([step.motion(counted) for step in steps]).T
+    weights = amounts / (amounts + MOVING)
+    return float(agreements @ weights / (weights.sum() + 1e-6)), float(weights.sum())
