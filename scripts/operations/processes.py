@@ -6,6 +6,8 @@ import time
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -73,17 +75,31 @@ def _answer(matches: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """What two scans of the same files must agree on."""
     return [
         row
-        | {"first_seen": None, "query": Path(row["query"]).name, "video": Path(row["video"]).name}
-        for row in matches
+        | {
+            "first_seen": None,
+            "rank": None,
+            "query": Path(row["query"]).name,
+            "video": Path(row["video"]).name,
+        }
+        for row in sorted(matches, key=itemgetter("query", "video", "video_start", "query_start"))
     ]
 
 
 def agree(ours: list[dict[str, Any]], theirs: list[dict[str, Any]]) -> bool:
-    """Also prints the rows that only one of two scans has."""
+    """Also prints the rows in which two scans differ."""
     a, b = _answer(ours), _answer(theirs)
-    for sign, rows, others in [("+", a, b), ("-", b, a)]:
-        print(*(f"{sign} {row}\n" for row in rows if row not in others), sep="", end="")
-    return a == b
+    differing = [(x, y) for x, y in zip_longest(a, b) if not (x and y and _are_alike(x, y))]
+    for pair in differing:
+        print(*pair, sep="\n")
+    return not differing
+
+
+def _are_alike(a: dict[str, Any], b: dict[str, Any]) -> bool:
+    """Code that was compiled elsewhere may round a last digit the other way."""
+    return all(
+        abs(value - b[name]) <= 0.002 if isinstance(value, float) else value == b[name]
+        for name, value in a.items()
+    )
 
 
 def table(out: Path, name: str) -> list[dict[str, Any]]:

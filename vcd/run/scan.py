@@ -11,20 +11,18 @@ from importlib.metadata import version
 
 from vcd.errors import VcdError, one_line
 from vcd.progress import Progress
-from vcd.run.fingerprinting import Content
+from vcd.run.admission import admit
 from vcd.run.rows import file_rows, match_rows, postponed, require_usable, tally
 from vcd.run.run import Run, begin
 from vcd.run.searching import Search
 from vcd.settings import Settings
-from vcd.spark.packing import runs
 from vcd.store.history import Row
 from vcd.store.ledger import Ledger
-from vcd.store.shelf import Shelf, digest
+from vcd.store.shelf import digest
 from vcd.store.tables import publish, record_run
 from vcd.summary import Summary
 
 _BEST = 20  # matches in a summary
-_ADMITTED_BYTES = 32e6  # of query fingerprints in memory at a time
 
 
 def run_scan(
@@ -53,7 +51,7 @@ def _scan(run: Run) -> Summary:
     # Queries come first, so that a useless set is refused before the archive is read.
     query_stock = run.fingerprint(shelf, "query")
     queries = query_stock.contents()
-    _admit(queries, ledger, shelf)
+    admit(queries, ledger, shelf)
     skipped: dict[str, tuple[str | None, str]] = {
         file.path: ("skipped", why)
         for key, why in ledger.unsearchable.items()
@@ -88,20 +86,6 @@ def _scan(run: Run) -> Summary:
         best=heapq.nlargest(_BEST, matches, key=lambda row: row["score"]),
         **counts,
     )
-
-
-def _admit(queries: dict[str, Content], ledger: Ledger, shelf: Shelf) -> None:
-    """Number the new queries, or note why they cannot be searched for."""
-    new = queries.keys() - ledger.queries.keys() - ledger.unsearchable.keys()
-    as_stored = sorted(new, key=lambda key: queries[key].stretches[0].place)
-    for keys in runs(as_stored, lambda key: queries[key].size, _ADMITTED_BYTES):
-        places = [stretch.place for key in keys for stretch in queries[key].stretches]
-        parts = iter(shelf.read("query", places))
-        for key in keys:
-            if why := shelf.method.unsearchable([next(parts) for _ in queries[key].stretches]):
-                ledger.unsearchable[key] = why
-            else:
-                ledger.add_query(key)
 
 
 def _unverified(search: Search) -> dict[str, tuple[str | None, str]]:

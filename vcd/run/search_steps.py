@@ -19,6 +19,14 @@ from vcd.store.shelf import Shelf
 from vcd.video import NotVideo, Video, VideoError
 
 
+class Unit(NamedTuple):
+    """What a method searches as one fingerprint: a stretch, or all of a video's."""
+
+    key: str
+    places: list[Place]
+    size: int
+
+
 class Lead(NamedTuple):
     """A candidate, between two contents."""
 
@@ -30,7 +38,7 @@ class Lead(NamedTuple):
 
 @dataclass
 class Searching(Step):
-    """Carries a block of queries. An item is a list of (video, places of its stretches)."""
+    """Carries a block of queries. An item is all of a task's share of the archive."""
 
     decodes = False
 
@@ -42,17 +50,15 @@ class Searching(Step):
     def _index(self) -> Any:
         return self.shelf.method.index(self.queries)
 
-    def work(
-        self, item: list[tuple[str, list[Place]]], heartbeat: Callable[[], None]
-    ) -> list[Lead]:
+    def work(self, item: list[Unit], heartbeat: Callable[[], None]) -> list[Lead]:
         try:
-            videos, owners = self.shelf.read_searchable("archive", [places for _, places in item])
+            videos, owners = self.shelf.read_searchable("archive", [unit.places for unit in item])
         except OSError as error:
             where = f"the store at {self.shelf.folder.location}"
             raise OSError(f"cannot read {where}: {one_line(error)}") from None
         return [
             Lead(
-                (self.keys[candidate.query], item[owners[candidate.video]][0]),
+                (self.keys[candidate.query], item[owners[candidate.video]].key),
                 videos[candidate.video].start,
                 pickle.dumps(candidate.evidence),
                 candidate.seconds,

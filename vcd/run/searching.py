@@ -11,11 +11,10 @@ from vcd.run.fingerprinting import Content
 from vcd.run.opening import Target
 from vcd.run.reduce import merge_pair
 from vcd.run.run import Run
-from vcd.run.search_steps import Check, Lead, Searching, Verifying
+from vcd.run.search_steps import Check, Lead, Searching, Unit, Verifying
 from vcd.run.sources import real
 from vcd.spark.packing import as_single_items, runs
 from vcd.spark.step import Trouble
-from vcd.store.batches import Place
 from vcd.store.ledger import Ledger, Pair
 from vcd.store.shelf import Shelf
 
@@ -39,7 +38,9 @@ class Search:
     def catch_up(self) -> None:
         retries = {pair for pair in self.ledger.pending if not self._is_one_file(pair)}
         again, new = list(self._retry_blocks(retries)), list(self._new_blocks())
-        total = sum(self._cost(key) for _, videos in again + new for key in videos)
+        total = sum(
+            len(self._broadcasts(b)) * sum(map(self._cost, videos)) for b, videos in again + new
+        )
         self._searched = Meter(self.run.progress, "search", total)
         self._verified = Meter(self.run.progress, "verify")
         for block, videos in again:
@@ -57,9 +58,12 @@ class Search:
                 self.run.counts["pairs_searched"] += len(block) * len(wave)
                 self._verify(leads)
 
+    @property
+    def _block_bytes(self) -> float:
+        return self.shelf.settings.run.query_block_megabytes * 1e6
+
     def _blocks(self, queries: list[str]) -> Iterator[list[str]]:
-        limit = self.shelf.settings.run.query_block_megabytes * 1e6
-        return runs(queries, lambda key: self.queries[key].size, limit)
+        return runs(queries, lambda key: self.queries[key].size, self._block_bytes)
 
     def _retry_blocks(self, pairs: set[Pair]) -> Iterator[tuple[list[str], list[str]]]:
         for block in self._blocks(sorted({query for query, _ in pairs})):
@@ -77,27 +81,35 @@ class Search:
                 yield from ((block, videos) for block in self._blocks(queries))
 
     def _cost(self, video: str) -> float:
-        content = self.videos[video]
-        return _PER_STORED_BYTE * (content.size + 1000 * len(content.stretches))
+        return sum(map(_cost_of, self._units(video, self.videos[video])))
 
     def _search(
         self, block: list[str], videos: list[str]
     ) -> Iterator[tuple[list[str], list[Lead]]]:
         cluster = self.run.cluster
-        places = [[stretch.place for stretch in self.queries[key].stretches] for key in block]
-        fingerprints, owners = self.shelf.read_searchable("query", places)
-        step = Searching(self.shelf, fingerprints, [block[owner] for owner in owners])
         as_stored = sorted(videos, key=lambda key: self.videos[key].stretches[0].place)
         for wave in runs(as_stored, self._cost, _WAVE_COMMITS * self._work_between_commits()):
+            units = [unit for key in wave for unit in self._units(key, self.videos[key])]
+            tasks = as_single_items(cluster.tasks([(unit, _cost_of(unit)) for unit in units]))
+            leads = []
             with self.run.timing("search"):
-                tasks = cluster.tasks([unit for key in wave for unit in self._units(key)])
-                leads = cluster.map(step, as_single_items(tasks), self._searched)
+                for part in self._broadcasts(block):
+                    fingerprints, owners = self.shelf.read_searchable(
+                        "query", [u.places for u in part]
+                    )
+                    step = Searching(self.shelf, fingerprints, [part[n].key for n in owners])
+                    leads += cluster.map(step, tasks, self._searched)
             yield wave, leads
 
-    def _units(self, video: str) -> list[tuple[tuple[str, list[Place]], float]]:
-        places = [stretch.place for stretch in self.videos[video].stretches]
-        units = [places] if self.shelf.method_class.whole_videos else [[p] for p in places]
-        return [((video, unit), self._cost(video) / len(units)) for unit in units]
+    def _broadcasts(self, block: list[str]) -> list[list[Unit]]:
+        """One, unless the block is a single query that is itself too large."""
+        units = (unit for key in block for unit in self._units(key, self.queries[key]))
+        return list(runs(units, lambda unit: unit.size, self._block_bytes))
+
+    def _units(self, key: str, content: Content) -> list[Unit]:
+        if self.shelf.method_class.whole_videos:
+            return [Unit(key, [stretch.place for stretch in content.stretches], content.size)]
+        return [Unit(key, [stretch.place], stretch.size) for stretch in content.stretches]
 
     def _verify(self, leads: list[Lead]) -> None:
         by_pair = defaultdict(list)
@@ -150,3 +162,7 @@ class Search:
 
     def _work_between_commits(self) -> float:
         return self.shelf.settings.run.commit_seconds * self.run.cluster.cores
+
+
+def _cost_of(unit: Unit) -> float:
+    return _PER_STORED_BYTE * (unit.size + 1000)
