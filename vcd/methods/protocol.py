@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 Arrays = dict[str, np.ndarray]
 Role = Literal["query", "archive"]
+#: What each of a method's keys begins with. Keys meet if their top 17 bits are equal, and most
+#: surely if further bits are. `region` is the cell of a 4 by 4 grid over the picture.
+KEY_FIELDS = [("key", "<u8"), ("time", "<f4"), ("region", "u1")]
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,8 @@ class Method(ABC):
     version: ClassVar[int] = 1
     #: Whether `index` and `search` need each video's stretches joined into one fingerprint.
     whole_videos: ClassVar[bool] = False
+    #: Whether it has `keys` and `keys_agree`, which `vcd dedup` needs.
+    deduplicates: ClassVar[bool] = False
 
     def __init__(self, settings: Settings, codebook: Arrays) -> None:
         self.settings, self.codebook = settings, codebook
@@ -93,3 +98,12 @@ class Method(ABC):
         self, evidence: Any, query: Callable[[], Video], video: Callable[[], Video]
     ) -> list[Match]:
         """The matches that a candidate proves. The caller opens the files on demand, and closes."""
+
+    def keys(self, video: Fingerprint) -> np.ndarray:
+        """Records that begin with `KEY_FIELDS`, to join an archive's fingerprints on."""
+        raise NotImplementedError(f"{type(self).__name__} has no keys")
+
+    @classmethod
+    def keys_agree(cls, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Which of these pairs of keys that have met describe the same thing."""
+        raise NotImplementedError(f"{cls.__name__} has no keys")
