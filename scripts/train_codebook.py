@@ -128,7 +128,9 @@ def train() -> Arrays:
     codebook = {
         "mean": mean,
         "projection": projection,
-        "even_centres": KMeans(codes.CENTRES, max_iter=40, random_state=0).fit(even).cluster_centers_,
+        "even_centres": KMeans(codes.CENTRES, max_iter=40, random_state=0)
+        .fit(even)
+        .cluster_centers_,
         "odd_centres": opposed_centres(odd),
         "planes": np.kron(np.eye(2), weights * ortho_group.rvs(codes.HALF, random_state=0)),
     }

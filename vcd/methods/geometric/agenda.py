@@ -63,17 +63,21 @@ class Agenda:
         is_there = self._within(LEAD, lead, 1) & self._within(FOLLOW, follow, 1)
         self._pending &= ~(is_there & self._is_echo)
 
-    def take_scene(self, anchor: int) -> tuple[Span, Span] | None:
-        """Strike off the anchors of this one's scene, and give its extent unless already taken."""
+    def take_scene(self, anchor: int, is_spent: bool) -> tuple[Span, Span] | None:
+        """The extent of an anchor's scene, unless already taken. A spent one is struck off."""
         transform = self.transforms[anchor]
         is_like = self._is_like(transform)
         lead, follow = (
             _run_around(self.times[is_like, side], self.times[anchor, side])
             for side in (LEAD, FOLLOW)
         )
-        self._pending &= ~(is_like & self._within(LEAD, lead) & self._within(FOLLOW, follow))
+        if is_spent:
+            self._pending &= ~(is_like & self._within(LEAD, lead) & self._within(FOLLOW, follow))
         for scene, known in self._scenes:
-            if min(map(share_of, (lead, follow), scene)) > 0.8 and abs(known - transform).max() < 0.2:
+            if (
+                min(map(share_of, (lead, follow), scene)) > 0.8
+                and abs(known - transform).max() < 0.2
+            ):
                 return None
         lead, follow = ((start - SCENE_MARGIN, end + SCENE_MARGIN) for start, end in (lead, follow))
         self._scenes.append(((lead, follow), transform))

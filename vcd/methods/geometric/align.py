@@ -41,11 +41,19 @@ def to_pixels(size: Size) -> np.ndarray:
     return np.array([[size[0], 0, -0.5], [0, size[1], -0.5], [0, 0, 1]])
 
 
+def _shift(x: float, y: float) -> np.ndarray:
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
+
+
+def _warp_pixels(picture: np.ndarray, matrix: np.ndarray, size: Size) -> np.ndarray:
+    return cv2.warpPerspective(picture, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
 def warp(picture: np.ndarray, transform: np.ndarray, size: Size) -> np.ndarray:
     """The picture that `transform` leads to, on a grid of `size` in the one it leads from."""
-    matrix = to_pixels(picture.shape[::-1]) @ transform @ to_fractions(size)
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.warpPerspective(picture, matrix, size, flags=flags)
+    return _warp_pixels(
+        picture, to_pixels(picture.shape[::-1]) @ transform @ to_fractions(size), size
+    )
 
 
 @compiled
@@ -92,7 +100,13 @@ class Template:
     #: Shift is trusted most and perspective least, when the picture has little to hold on to.
     DAMPING = np.diag([4, 4, 1, 4, 4, 1, 12, 12]) * 2e-3
 
-    def __init__(self, picture: np.ndarray, transform: np.ndarray, other: Size, shown: np.ndarray | float = 1.0) -> None:
+    def __init__(
+        self,
+        picture: np.ndarray,
+        transform: np.ndarray,
+        other: Size,
+        shown: np.ndarray | float = 1.0,
+    ) -> None:
         size = picture.shape[::-1]
         inside = overlap(transform, size, other) * shown
         left, top, width, height = cv2.boundingRect(inside.astype(np.uint8))
@@ -102,26 +116,32 @@ class Template:
         self.area = max(float(self._inside.sum()), 1.0)
         self._values = (self._picture * self._inside).ravel()
         self.energy = float(self._values @ self._values) / self.area
-        self._from_window = to_fractions(size) @ np.array([[1, 0, left], [0, 1, top], [0, 0, 1]])
+        self._from_window = to_fractions(size) @ _shift(left, top)
         self._to_other = to_pixels(other)
         self._solver: np.ndarray | None = None
 
     def _laid(self, other: np.ndarray, transform: np.ndarray) -> tuple[float, np.ndarray, float]:
         matrix = self._to_other @ transform @ self._from_window
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        laid = (cv2.warpPerspective(other, matrix, self.size, flags=flags) * self._inside).ravel()
+        laid = (_warp_pixels(other, matrix, self.size) * self._inside).ravel()
         energy = float(laid @ laid) / self.area
         norm = ((energy + 1e-3) * (self.energy + 1e-3)) ** 0.5
         return float(laid @ self._values) / self.area / norm, laid, energy
 
-    def likeness(self, other: np.ndarray, transform: np.ndarray) -> float:
-        """The correlation of the two, from -1 to 1."""
-        return self._laid(other, transform)[0]
+    def slid(self, other: np.ndarray, transform: np.ndarray) -> np.ndarray:
+        """The transform shifted to the best place within half a picture, too far for `fit`."""
+        width, height = self.size
+        across, down = width // 2, height // 2
+        matrix = self._to_other @ transform @ self._from_window @ _shift(-across, -down)
+        around = _warp_pixels(other, matrix, (width + 2 * across, height + 2 * down))
+        places = cv2.matchTemplate(around, self._values.reshape(height, width), cv2.TM_CCORR)
+        x, y = cv2.minMaxLoc(places)[3]
+        shift = _shift(x - across, y - down)
+        return transform @ self._from_window @ shift @ np.linalg.inv(self._from_window)
 
     def fit(
         self, other: np.ndarray, transform: np.ndarray, rounds: int
     ) -> tuple[float, np.ndarray]:
-        """The best likeness near `transform`, and the transform that gives it."""
+        """The best correlation near `transform`, and the transform that gives it."""
         if self._solver is None:
             self._prepare()
         best, laid, energy = self._laid(other, transform)

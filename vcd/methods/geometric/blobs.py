@@ -61,7 +61,12 @@ def _hessian(level: np.ndarray, width: int, gain: float, out: np.ndarray) -> Non
 @compiled
 def _mark_peaks(response: np.ndarray, width: int, marks: np.ndarray) -> None:
     """Mark the pixels that beat their eight neighbours, without a branch."""
-    above, row, below, inside = response, response[width:], response[2 * width :], marks[width + 1 :]
+    above, row, below, inside = (
+        response,
+        response[width:],
+        response[2 * width :],
+        marks[width + 1 :],
+    )
     floor = np.float32(FAINTEST**2)
     for n in range(len(response) - 2 * width - 2):
         top = row[n + 1]

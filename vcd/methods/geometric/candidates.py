@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-WORTH_DECODING = 1.0
-WORTH_KEEPING = 0.7  # such anchors only help to outline a scene
+WORTH_DECODING = 0.95
+WORTH_KEEPING = 0.75  # such anchors only help to outline a scene
 
 
 class Evidence(NamedTuple):
@@ -20,18 +20,28 @@ def strength(anchors: np.ndarray) -> np.ndarray:
     beside = anchors["beside"].clip(0, anchors["likeness"] + 0.1)
     looks = anchors["likeness"] + 0.4 * beside
     trust = anchors["cells"] / (anchors["cells"] + 40) * np.minimum(1, 0.5 + anchors["shared"])
-    return 1.35 * looks * trust + 0.13 * np.log2(anchors["points"])
+    points = np.minimum(anchors["points"], 2 * anchors["inner_points"] + 1)
+    # Chance agreements come at any angle, and most copies are square to the frame.
+    parts = np.sort(abs(anchors["affine"][:, :, :2]), axis=2)
+    slant = np.minimum(1, 5 * (parts[..., 0] / parts[..., 1]).max(axis=1))
+    return 1.35 * looks * trust + 0.19 * np.log2(points) - 0.17 * slant
 
 
 def promising_pairs(anchors: np.ndarray) -> Iterator[np.ndarray]:
-    """The anchors of each query and video that has a strong one, strongest first."""
+    """The anchors of each query and video that has a strong one, strongest first; negatives apart."""
     anchors = anchors[strength(anchors) >= WORTH_KEEPING]
-    anchors = anchors[np.lexsort((-strength(anchors), anchors["query"], anchors["video"]))]
-    changes = np.flatnonzero(np.diff(anchors["query"]) | np.diff(anchors["video"])) + 1
+    groups = anchors["negative"], anchors["query"], anchors["video"]
+    order = np.lexsort((-strength(anchors), *groups))
+    anchors, changes = (
+        anchors[order],
+        np.flatnonzero(np.diff(np.array(groups)[:, order]).any(0)) + 1,
+    )
     for pair in np.split(anchors, changes):
         if len(pair) and strength(pair[:1])[0] >= WORTH_DECODING:
             yield pair
 
 
 def seconds_to_decode(anchors: np.ndarray) -> float:
-    return sum(2.0 * len(np.unique(anchors[side] // 2)) + 4 for side in ("query_time", "video_time"))
+    return sum(
+        2.0 * len(np.unique(anchors[side] // 2)) + 4 for side in ("query_time", "video_time")
+    )

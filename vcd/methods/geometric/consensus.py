@@ -64,9 +64,13 @@ def _distinct(pairs: np.ndarray, used: np.ndarray) -> int:
 
 
 @compiled
-def consensus(pairs: np.ndarray, fewest: int) -> tuple[int, complex, complex, complex]:
-    """How many points agree, or 0 if under `fewest`, and their turn, skew and shift."""
-    used = np.empty(len(pairs), np.bool_)
+def consensus(
+    pairs: np.ndarray, fewest: int, used: np.ndarray
+) -> tuple[int, complex, complex, complex]:
+    """How many points agree, or 0 if under `fewest`, and their turn, skew and shift.
+
+    Those that agree are marked in `used`.
+    """
     most, best = 0, 0
     for seed in range(0, len(pairs), 1 + len(pairs) // HYPOTHESES):
         count = _loosely_agreeing(pairs, seed, used)

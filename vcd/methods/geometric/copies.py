@@ -24,8 +24,10 @@ class Copy:
         return min(_length(self.lead), _length(self.follow)) * self.score**8
 
     def yields_to(self, known: "Copy") -> bool:
-        return known is not self and self.worth <= known.worth and (
-            self._repeats(known) or self._echoes(known)
+        return (
+            known is not self
+            and self.worth <= known.worth
+            and (self._repeats(known) or self._echoes(known))
         )
 
     def _repeats(self, known: "Copy") -> bool:

@@ -1,25 +1,34 @@
 """Tell a transform in users' terms: rectangles, mirroring and rotation."""
 
-import cv2
+from itertools import pairwise
+
 import numpy as np
 
 from vcd.match import Box
 
-_CORNERS = np.array([[(0, 0), (1, 0), (1, 1), (0, 1)]], np.float32)
+_CORNERS = [np.array([x, y, 1.0]) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]
+_EDGES = np.array([(1, 0, 0), (-1, 0, 1), (0, 1, 0), (0, -1, 1)])  # positive inside a picture
 
 
-def _shared_box(inward: np.ndarray) -> Box:
-    outline = cv2.perspectiveTransform(_CORNERS, inward)[0]
-    _, shared = cv2.intersectConvexConvex(outline, _CORNERS[0])
-    if shared is None:
-        return Box(0, 0, 0, 0)
-    corners = shared.reshape(-1, 2).clip(0, 1).astype(float).round(3)
+def _shared_box(outward: np.ndarray) -> Box:
+    """Cut this picture's outline by each edge of the other."""
+    outline = _CORNERS
+    for edge in _EDGES @ outward:
+        cut = []
+        for a, b in pairwise(outline + outline[:1]):
+            depth_a, depth_b = edge @ a, edge @ b
+            if depth_a >= 0:
+                cut.append(a)
+            if depth_a * depth_b < 0:
+                cut.append(a + (b - a) * depth_a / (depth_a - depth_b))
+        outline = cut
+    corners = np.array(outline or _CORNERS[:1])[:, :2].round(3)
     return Box(*corners.min(0).tolist(), *corners.max(0).tolist())
 
 
 def shared_boxes(transform: np.ndarray) -> tuple[Box, Box]:
     """The part that both show: in the picture that the transform leads from, then the other."""
-    return _shared_box(np.linalg.inv(transform)), _shared_box(transform)
+    return _shared_box(transform), _shared_box(np.linalg.inv(transform))
 
 
 def mirroring_and_rotation(

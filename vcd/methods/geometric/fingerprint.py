@@ -28,6 +28,8 @@ class Recipe:
     thumbnail_side: int
     #: Frames take turns to be widened by these factors, to meet copies of another shape.
     stretches: tuple[float, ...]
+    #: Every so many frames, one is also described as a negative.
+    negative_every: int | None
     #: Fixtures (logos, a fixed camera's scenery) are described only this often: they would
     #: otherwise match every frame with every other, and say nothing about the moment.
     fixture_seconds: float
@@ -46,16 +48,16 @@ class Recipe:
 
 
 class _View:
-    """The frames of one stretch factor, and what they have lately shown."""
+    """One way to look at frames, and what they have lately shown."""
 
-    def __init__(self, stretch: float, recipe: Recipe) -> None:
-        self.stretch, self.recipe = stretch, recipe
+    def __init__(self, recipe: Recipe, stretch: float = 1, negative: bool = False) -> None:
+        self.recipe, self.stretch, self.negative = recipe, stretch, negative
         self.history: deque[tuple[float, np.ndarray]] = deque()
         self.last_whole = -np.inf
 
     def reshape(self, picture: np.ndarray) -> np.ndarray:
         if self.stretch == 1:
-            return picture
+            return 255 - picture if self.negative else picture
         widen = self.stretch**0.5
         height, width = picture.shape
         return cv2.resize(picture, (round(width * widen), round(height / widen)))
@@ -74,10 +76,17 @@ class _View:
         return best[: self.recipe.points]
 
 
+def _viewed(frames: Iterable[Frame], recipe: Recipe) -> Iterator[tuple[Frame, _View]]:
+    views = {stretch: _View(recipe, stretch) for stretch in recipe.stretches}
+    negative = _View(recipe, negative=True)
+    for number, frame in enumerate(frames):
+        yield frame, views[recipe.stretches[number % len(recipe.stretches)]]
+        if recipe.negative_every and number % recipe.negative_every == 2:
+            yield frame, negative
+
+
 def _described(frames: Iterable[Frame], recipe: Recipe, codebook: Arrays) -> Iterator[Arrays]:
-    views = {stretch: _View(stretch, recipe) for stretch in recipe.stretches}
-    for number, (time, image) in enumerate(frames):
-        view = views[recipe.stretches[number % len(recipe.stretches)]]
+    for (time, image), view in _viewed(frames, recipe):
         picture = view.reshape(image)
         height, width = picture.shape
         space = blobs.scale_space(picture)

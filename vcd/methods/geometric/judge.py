@@ -5,22 +5,79 @@ import numpy as np
 from vcd.methods.geometric.copies import Copy
 from vcd.methods.geometric.ends import cuts_at, exact_end
 from vcd.methods.geometric.line import FASTEST, SLOWEST
-from vcd.methods.geometric.steps import Step, motion_along, uncovered_tiles
-from vcd.methods.geometric.stills import same_picture
+from vcd.methods.geometric.steps import STILL, Step, motion_along, share_at_rest, uncovered_tiles
+from vcd.methods.geometric.stills import held, same_picture
 from vcd.methods.geometric.walk import Walk
 from vcd.methods.segments import max_sum_segment
 
-SHORTEST_STILL = 2.0
-SHORTEST = 1.3  # seconds
+SHORTEST, SHORTEST_STILL = 1.3, 2.0  # seconds
 LONGEST_BLANK = 2.0  # seconds of shared black, at either end, that count as part of the copy
+LEAST_UNCOVERED = 0.3
 LOG = []
 
 
-def _run_to_cut(steps: list[Step], evidence: np.ndarray) -> int:
-    """How many further steps to take in: copies end at cuts, so a little doubt is passed over."""
-    count = next((n for n, step in enumerate(steps) if not step.is_alike), len(steps))
-    is_unbroken = all(step.likeness > 0.8 * steps[0].likeness for step in steps[:count])
-    return count if is_unbroken and evidence[:count].sum() > -1.2 else 0
+def judge(walk: Walk) -> Copy | None:
+    stretch = _best_stretch(walk, uncovered_tiles(walk.steps)[0])
+    if not walk.steps[stretch]:
+        return None
+    counted, share = uncovered_tiles(walk.steps[stretch])
+    stretch = _best_stretch(walk, counted)
+    steps = walk.steps[stretch]
+    if len(steps) < 2:
+        return None
+
+    agreement, moving = motion_along(steps, counted)
+    goes_on = _scene_goes_on(walk, stretch)
+    # Chance agrees more easily over few steps, and over a stretch picked out of a longer scene.
+    bar = min(0.93, 0.42 + 0.1 * goes_on + (0.65 + 0.35 * goes_on) / (moving + 1) ** 0.6)
+    is_proven = (
+        moving >= 0.7
+        and agreement >= bar
+        and share >= LEAST_UNCOVERED
+        and SLOWEST < walk.line.speed < FASTEST
+    )
+    is_still = share_at_rest(steps, counted) > STILL
+    LOG.append(
+        f"walk {walk.steps[0].time:.1f}-{walk.steps[-1].time:.1f} best {steps[0].time:.1f}-{steps[-1].time:.1f} -> {walk.line.at(steps[0].time):.1f} x{walk.line.speed:.2f} agree {agreement:.2f}/{bar:.2f} moving {moving:.1f} share {share:.2f} like {walk.usual_likeness:.2f} on {goes_on} rest {share_at_rest(steps, counted):.2f}"
+    )
+    if is_still:
+        _check_fine_detail(walk, counted if is_proven and moving > 3 else np.ones_like(counted))
+        stretch = _best_stretch(walk, counted)
+        steps = walk.steps[stretch]
+        # A fixed camera rests now and then; a still lasts until the picture is replaced.
+        if len(steps) < 2 or (not is_proven and _scene_goes_on(walk, stretch, still_moving=True)):
+            return None
+        agreement, moving = motion_along(steps, counted)
+        is_proven &= moving >= 0.7
+        LOG.append(f"fine {len(steps)}")
+    elif not is_proven:
+        return None
+
+    likeness = float(np.mean([step.likeness for step in steps if step.is_alike]))
+    certainty = agreement**0.6 * likeness**0.2 * moving / (moving + 0.7) if is_proven else 0
+    score = 0.5 + 0.5 * certainty if is_proven else 0.5 * likeness
+    return _copy(walk, stretch, score, agreement * is_proven, is_still)
+
+
+def _copy(walk: Walk, stretch: slice, score: float, agreement: float, still: bool) -> Copy | None:
+    steps, lead_reel, follow_reel = (
+        walk.steps[stretch],
+        walk.pairing.lead.reel,
+        walk.pairing.follow.reel,
+    )
+    before = walk.steps[stretch.start - 1] if stretch.start else None
+    after = walk.steps[stretch.stop] if stretch.stop < len(walk.steps) else None
+    lead = exact_end(walk, steps[0], before, -1), exact_end(walk, steps[-1], after, 1)
+    follow = follow_reel.clip((walk.line.at(lead[0]), walk.line.at(lead[1])))
+    lengths = lead[1] - lead[0], follow[1] - follow[0]
+    if max(lengths) < (SHORTEST if agreement else SHORTEST_STILL) or min(lengths) <= 0:
+        return None
+    if not agreement:  # no moment is the right one, so give all the time that it is shown
+        lead = held(lead_reel, (steps[0].time, steps[-1].time))
+        follow = held(follow_reel, (steps[0].partner_time, steps[-1].partner_time))
+    transform = np.median([step.transform for step in steps if step.is_alike], axis=0)
+    cuts = cuts_at(lead_reel, lead), cuts_at(follow_reel, follow)
+    return Copy(lead, follow, score, transform, still, agreement, *cuts)
 
 
 def _best_stretch(walk: Walk, counted: np.ndarray) -> slice:
@@ -35,6 +92,26 @@ def _best_stretch(walk: Walk, counted: np.ndarray) -> slice:
     return slice(max(start, shown[0] - blanks), min(stop, shown[-1] + 1 + blanks))
 
 
+def _run_to_cut(steps: list[Step], evidence: np.ndarray) -> int:
+    """How many further steps to take in: copies end at cuts, so a little doubt is passed over."""
+    count = next((n for n, step in enumerate(steps) if not step.is_alike), len(steps))
+    is_unbroken = all(step.likeness > 0.8 * steps[0].likeness for step in steps[:count])
+    return count if is_unbroken and evidence[:count].sum() > -1.2 else 0
+
+
+def _scene_goes_on(walk: Walk, stretch: slice, still_moving: bool = False) -> bool:
+    """Whether the two still look alike beyond the stretch, though they stop moving alike."""
+    beyond = walk.steps[: stretch.start][-3:], walk.steps[stretch.stop :][:3]
+    usual = np.median([step.likeness for step in walk.steps[stretch] if step.is_alike])
+    everywhere = np.ones_like(next(step.looks[0] for step in walk.steps if step.looks is not None))
+
+    def goes_on(step: Step) -> bool:
+        is_live = not still_moving or step.motion(everywhere).amount > 0.1
+        return bool(step.likeness > 0.6 * usual and is_live)
+
+    return any(sum(map(goes_on, side)) >= 2 for side in beyond)
+
+
 def _check_fine_detail(walk: Walk, counted: np.ndarray) -> None:
     """Look closely at each picture that is held, once, and mark the steps where it differs."""
     pairing, everywhere = walk.pairing, np.ones_like(counted)
@@ -44,59 +121,13 @@ def _check_fine_detail(walk: Walk, counted: np.ndarray) -> None:
             since = np.inf
             continue
         since += walk.stride
-        if since > 5 or max(step.motion(everywhere).amount, after.motion(everywhere).amount) > 0.2:
-            frame = pairing.lead.reel.at(step.time)
-            partner = pairing.follow.reel.at(step.partner_time)
-            is_same = bool(frame and partner and same_picture(pairing, frame, partner, step.transform, counted))
+        if since > 5 or max(step.motion(everywhere).amount, after.motion(everywhere).amount) > 0:
+            frame, partner = (
+                pairing.lead.reel.at(step.time),
+                pairing.follow.reel.at(step.partner_time),
+            )
+            is_same = bool(
+                frame and partner and same_picture(pairing, frame, partner, step.transform, counted)
+            )
             since = 0
         step.is_alike = is_same
-
-
-def _scene_goes_on(walk: Walk, stretch: slice) -> bool:
-    """Whether the two still look alike beyond the stretch, though they stop moving alike."""
-    beyond = walk.steps[max(0, stretch.start - 3) : stretch.start], walk.steps[stretch.stop :][:3]
-    usual = np.median([step.likeness for step in walk.steps[stretch] if step.is_alike])
-    return any(sum(step.likeness > 0.6 * usual for step in side) >= 2 for side in beyond)
-
-
-def judge(walk: Walk) -> Copy | None:
-    counted, _ = uncovered_tiles(walk.steps)
-    stretch = _best_stretch(walk, counted)
-    if not walk.steps[stretch]:
-        return None
-    counted, share = uncovered_tiles(walk.steps[stretch])
-    stretch = _best_stretch(walk, counted)
-    steps = walk.steps[stretch]
-    if len(steps) < 2:
-        return None
-    agreement, moving = motion_along(steps, counted)
-    goes_on = _scene_goes_on(walk, stretch)
-    likeness = float(np.mean([step.likeness for step in steps if step.is_alike]))
-    bar = min(0.93, 0.42 + (0.65 + 0.35 * goes_on) / (moving + 1) ** 0.6 + 0.1 * goes_on)
-    is_proven = moving >= 0.7 and agreement >= bar and share >= 0.3 and SLOWEST < walk.line.speed < FASTEST
-    at_rest = np.mean([step.motion(counted).amount < 0.02 for step in steps])
-    is_still = bool(at_rest > 0.7)
-    LOG.append(f"walk {walk.steps[0].time:.1f}-{walk.steps[-1].time:.1f} best {steps[0].time:.1f}-{steps[-1].time:.1f} -> {walk.line.at(steps[0].time):.1f} x{walk.line.speed:.2f} agree {agreement:.2f}/{bar:.2f} moving {moving:.1f} share {share:.2f} like {likeness:.2f} on {goes_on} rest {at_rest:.2f} pin {np.mean([s.is_pinned for s in steps]):.2f} res {np.median([abs(walk.line.at(s.time)-s.partner_time) for s in steps]):.3f} hi {np.quantile([s.likeness for s in steps],.9):.2f}")
-    if is_still or not is_proven:
-        if not is_proven and (goes_on or moving > 0.2 * len(steps)):
-            return None
-        _check_fine_detail(walk, counted if is_proven else np.ones_like(counted))
-        stretch = _best_stretch(walk, counted)
-        steps = walk.steps[stretch]
-        LOG.append(f"fine {len(steps)}")
-        if len(steps) < 2:
-            return None
-
-    before = walk.steps[stretch.start - 1] if stretch.start else None
-    after = walk.steps[stretch.stop] if stretch.stop < len(walk.steps) else None
-    lead = exact_end(walk, steps[0], before, -1), exact_end(walk, steps[-1], after, 1)
-    reel = walk.pairing.follow.reel
-    follow = max(walk.line.at(lead[0]), reel.start), min(walk.line.at(lead[1]), reel.end)
-    if max(lead[1] - lead[0], follow[1] - follow[0]) < (SHORTEST if is_proven else SHORTEST_STILL):
-        return None
-    if is_proven:
-        score = 0.5 + 0.5 * agreement**0.6 * likeness**0.2 * moving / (moving + 0.7)
-    else:
-        score = 0.5 * likeness
-    transform = np.median([step.transform for step in steps if step.is_alike], axis=0)
-    return Copy(lead, follow, score, transform, is_still or not is_proven, agreement * is_proven, cuts_at(walk.pairing.lead.reel, lead), cuts_at(reel, follow))

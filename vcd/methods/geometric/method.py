@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from vcd.match import Match
-from vcd.methods.geometric import codes
+from vcd.methods.geometric import codes, keys
 from vcd.methods.geometric.candidates import Evidence, promising_pairs, seconds_to_decode
 from vcd.methods.geometric.fingerprint import PIXELS, Recipe, describe_frames
 from vcd.methods.geometric.search import Index, build_index, find_anchors
@@ -21,12 +21,15 @@ QUERY = Recipe(
     words_each=4,
     thumbnail_side=40,
     stretches=(1, 1.75, 1, 1, 1 / 1.75, 1),
+    negative_every=9,
     fixture_seconds=3.9,
 )
 SHORTEST_QUERY = 1.0
 
 
 class Geometric(Method):
+    deduplicates = True
+
     @classmethod
     def make_codebook(cls, settings: Settings, examples: Callable[[], np.ndarray]) -> Arrays:
         with np.load(codes.CODEBOOK) as shipped:
@@ -40,7 +43,14 @@ class Geometric(Method):
         if role == "query":
             return QUERY
         points = self.settings.geometric.points
-        return Recipe(points, words_each=1, thumbnail_side=24, stretches=(1,), fixture_seconds=5.9)
+        return Recipe(
+            points,
+            words_each=1,
+            thumbnail_side=24,
+            stretches=(1,),
+            negative_every=None,
+            fixture_seconds=5.9,
+        )
 
     def layout(self, role: Role) -> dict[str, np.dtype]:
         return self._recipe(role).layout
@@ -65,10 +75,19 @@ class Geometric(Method):
     def search(self, index: Index, videos: Sequence[Fingerprint]) -> Iterator[Candidate]:
         for anchors in promising_pairs(find_anchors(index, videos)):
             query, video = int(anchors["query"][0]), int(anchors["video"][0])
-            evidence = Evidence(anchors, index.spans[query], (videos[video].start, videos[video].end))
+            evidence = Evidence(
+                anchors, index.spans[query], (videos[video].start, videos[video].end)
+            )
             yield Candidate(query, video, evidence, seconds=seconds_to_decode(anchors))
 
     def verify(
         self, evidence: Evidence, query: Callable[[], Video], video: Callable[[], Video]
     ) -> list[Match]:
         return Verifier(evidence, query(), video()).matches()
+
+    def keys(self, video: Fingerprint) -> np.ndarray:
+        return keys.keys_of(video.arrays)
+
+    @classmethod
+    def keys_agree(cls, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return keys.agree(a, b)

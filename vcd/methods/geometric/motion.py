@@ -42,7 +42,9 @@ class Overlay(NamedTuple):
     def of(cls, pairing: Pairing, sighting: Sighting) -> Self:
         lead, follow, transform = pairing.lead, pairing.follow, sighting.transform
         other = warp(follow.of(sighting.partner), transform, lead.size)
-        return cls(lead.of(sighting.frame), other, overlap(transform, lead.size, follow.size), transform)
+        return cls(
+            lead.of(sighting.frame), other, overlap(transform, lead.size, follow.size), transform
+        )
 
     def changes_since(self, last: Self) -> np.ndarray:
         """The tile products of the two sides' changes.
@@ -50,7 +52,9 @@ class Overlay(NamedTuple):
         If the transform moved, it made one side follow the other, which proves nothing. So the
         changes are taken as seen from whichever side moved less.
         """
-        changes = tile_products(self.own - last.own, self.other - last.other, self.inside * last.inside)
+        changes = tile_products(
+            self.own - last.own, self.other - last.other, self.inside * last.inside
+        )
         size = self.own.shape[::-1]
         drift = np.linalg.solve(last.transform, self.transform)
         if abs(drift / drift[2, 2] - np.eye(3)).max() * max(size) < 0.5:

@@ -33,7 +33,10 @@ def matching_sizes(transform: np.ndarray, aspect: float, pixels: float) -> tuple
     area = min(pixels, 1.5 * PIXELS * min(own, other)) / own
     width, height = (max(4, round((area * k) ** 0.5 / TILE)) * TILE for k in (aspect, 1 / aspect))
     across, down = 1 / np.linalg.norm(transform[:2, :2] / (width, height), axis=1)
-    return (width, height), (int(np.clip(round(across), 16, 2000)), int(np.clip(round(down), 16, 2000)))
+    return (width, height), (
+        int(np.clip(round(across), 16, 2000)),
+        int(np.clip(round(down), 16, 2000)),
+    )
 
 
 class Details:
@@ -94,7 +97,10 @@ class Pairing:
             return is_colour_bars(partner.image)
         if self.template(frame, transform).energy > PLAIN:
             return False
-        return Template(self.follow.of(partner), np.linalg.inv(transform), self.lead.size).energy < 2 * PLAIN
+        return (
+            Template(self.follow.of(partner), np.linalg.inv(transform), self.lead.size).energy
+            < 2 * PLAIN
+        )
 
     def sight(
         self, time: float, around: float, reach: float, transform: np.ndarray, afresh: bool = False
@@ -140,14 +146,22 @@ class Pairing:
         return Sighting(time, frame, best.partner, best.likeness, best.transform, doubt, is_blank)
 
     def _coarse_fit(self, frame: Frame, times: list[float], transform: np.ndarray) -> np.ndarray:
-        coarse = Template(self.lead.of(frame, self.lead.half), transform, self.follow.half)
+        def coarse(start: np.ndarray) -> Template:
+            return Template(self.lead.of(frame, self.lead.half), start, self.follow.half)
+
+        template = coarse(transform)
         fits = [
-            (*coarse.fit(self.follow.of(partner, self.follow.half), transform, rounds=10), partner)
+            _Try(*template.fit(self.follow.of(partner, self.follow.half), transform, 10), partner)
             for partner in filter(None, map(self.follow.reel.at, times))
         ]
         if not fits:
             return transform
-        _, fitted, partner = max(fits, key=lambda fit: fit[0])
+        likeness, fitted, partner = max(fits, key=lambda fit: fit.likeness)
+        if likeness < 0.7:
+            other = self.follow.of(partner, self.follow.half)
+            slid = template.slid(other, transform)
+            if (moved := coarse(slid).fit(other, slid, 10))[0] > max(likeness + 0.1, 0.5):
+                fitted = moved[1]
         refits = (
             self.template(frame, start).fit(self.follow.of(partner), start, rounds=6)
             for start in (fitted, transform)

@@ -24,7 +24,9 @@ def polished(pairing: Pairing, line: Line, times: np.ndarray, transforms: np.nda
                 template = pairing.template(frame, starts[n])
                 likenesses[n], fitted[n] = template.fit(pairing.follow.of(partner), starts[n], 4)
         drift = abs(fitted - np.median(fitted, axis=0))[:, :2].max(axis=(1, 2)).mean()
-        return float(likenesses.mean() - UNSTEADINESS * drift / abs(fitted[0, :2, :2]).max()), fitted
+        return float(
+            likenesses.mean() - UNSTEADINESS * drift / abs(fitted[0, :2, :2]).max()
+        ), fitted
 
     ends = np.array([line.at(times[0]), line.at(times[-1])])
     best, transforms = merit(ends, transforms)

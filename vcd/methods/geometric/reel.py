@@ -16,8 +16,8 @@ LONGEST_RUN_UP = 10
 
 
 class Reel:
-    def __init__(self, video: Video, start: float, end: float) -> None:
-        self.video = video
+    def __init__(self, video: Video, start: float, end: float, negative: bool = False) -> None:
+        self.video, self.negative = video, negative
         self.start, self.end = max(start, video.probe.start), min(end, video.probe.seconds)
         self.period = min(1 / video.probe.frame_rate, 1.0)
         self.aspect = video.probe.width / video.probe.height
@@ -49,7 +49,10 @@ class Reel:
     def _second(self, second: int) -> list[Frame]:
         if second not in self._seconds:
             for earlier in range(self._run_up(second), second + 1):
-                self._seconds[earlier] = list(self.video.frames(earlier, earlier + 1, pixels=PIXELS))
+                frames = self.video.frames(earlier, earlier + 1, pixels=PIXELS)
+                self._seconds[earlier] = [
+                    Frame(time, ~image if self.negative else image) for time, image in frames
+                ]
                 self._seconds.move_to_end(earlier)
                 self._last_decoded = earlier
                 self.decoded_seconds += 1

@@ -16,7 +16,9 @@ CHANCE = 0.4  # the correlation of motion that counts neither for nor against
 LEAST_SUM = 1.2
 
 
-def _movements(details: Details, span: Span, transform: np.ndarray | None, inside: np.ndarray) -> np.ndarray:
+def _movements(
+    details: Details, span: Span, transform: np.ndarray | None, inside: np.ndarray
+) -> np.ndarray:
     """For each tick, how the picture differs from the second around it, as a unit vector."""
     shown = np.flatnonzero(inside)
     ticks = np.arange(span[0], span[1], 1 / RATE)
@@ -56,7 +58,10 @@ def moments(
     pairing: Pairing, lead_span: Span, follow_span: Span, transform: np.ndarray
 ) -> Iterator[tuple[float, float, float]]:
     """Times in lead and follower that move alike, with the speed between them; best first."""
-    lead_span, follow_span = pairing.lead.reel.clip(lead_span), pairing.follow.reel.clip(follow_span)
+    lead_span, follow_span = (
+        pairing.lead.reel.clip(lead_span),
+        pairing.follow.reel.clip(follow_span),
+    )
     inside = overlap(transform, pairing.lead.half, pairing.follow.half)
     if inside.sum() < 20 or min(end - start for start, end in (lead_span, follow_span)) < 1:
         return
@@ -67,6 +72,7 @@ def moments(
     runs = []
     for speed in SPEEDS:
         best = _best_runs(gains, speed)
+        best[:, 0] *= 1.05 if speed == 1 else 1  # a tie goes to the usual speed
         runs += [(*run, speed) for run in best[best[:, 0] >= LEAST_SUM].tolist()]
     for _, row, column, speed in sorted(runs, reverse=True):
         yield lead_span[0] + row / RATE, follow_span[0] + column / RATE, float(speed)

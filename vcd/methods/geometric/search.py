@@ -26,6 +26,8 @@ ANCHOR = np.dtype(
         ("query_time", "f8"),
         ("video_time", "f8"),
         ("points", "i4"),
+        ("inner_points", "i4"),  # those away from the rim, where logos and captions go
+        ("negative", "?"),
         ("cells", "f8"),
         ("shared", "f8"),
         ("likeness", "f8"),
@@ -72,7 +74,9 @@ def gather(fingerprints: Sequence[Fingerprint]) -> tuple[Frames, Codes]:
     lengths = [len(fingerprint.arrays["time"]) for fingerprint in fingerprints]
     owner = np.repeat(np.arange(len(fingerprints)), lengths)
     first = np.concatenate([[0], np.cumsum(joined("count"), dtype=np.int64)])
-    return Frames(owner, first, *map(joined, Frames._fields[2:])), Codes(*map(joined, Codes._fields))
+    return Frames(owner, first, *map(joined, Frames._fields[2:])), Codes(
+        *map(joined, Codes._fields)
+    )
 
 
 @compiled
@@ -135,11 +139,17 @@ def _place(frames: Frames, frame: int, point: int) -> complex:
 
 
 @compiled
+def _is_inner(frames: Frames, point: int) -> bool:
+    return abs(frames.x[point] - 127.5) < 0.38 * 256 and abs(frames.y[point] - 127.5) < 0.3 * 256
+
+
+@compiled
 def _agreement(
     queries: Frames, query: int, videos: Frames, video: int, hits: np.ndarray, mirrored: int
-) -> tuple[int, np.ndarray]:
-    """How many of a frame pair's hits agree, and on which transform."""
+) -> tuple[int, int, np.ndarray]:
+    """How many of a frame pair's hits agree, how many of those are inner, and on which transform."""
     pairs, count = np.empty((len(hits), 3), np.complex128), 0
+    is_inner, used = np.empty(len(hits), np.bool_), np.zeros(len(hits), np.bool_)
     for hit in hits:
         if hit >> 9 & 1 == mirrored:
             q, v = queries.first[query] + (hit >> 10 & 511), videos.first[video] + (hit & 511)
@@ -148,20 +158,27 @@ def _agreement(
             pairs[count, 0] = place.conjugate() if mirrored else place
             pairs[count, 1] = _place(queries, query, q)
             pairs[count, 2] = growth * TURNS[queries.angle[q]] * (turn if mirrored else 1 / turn)
+            is_inner[count] = _is_inner(queries, q) or _is_inner(videos, v)
             count += 1
-    points, turn, skew, shift = consensus(pairs[:count], FEWEST_POINTS)
+    points, turn, skew, shift = consensus(pairs[:count], FEWEST_POINTS, used[:count])
     across = (turn + skew) * videos.shape[video, 0]
     down = (turn - skew) * videos.shape[video, 1] * (-1j if mirrored else 1j)
     affine = np.empty((2, 3))
     for n, column in enumerate((across, down, shift)):
         affine[0, n] = column.real / queries.shape[query, 0]
         affine[1, n] = column.imag / queries.shape[query, 1]
-    return points if abs(skew) < 0.4 * abs(turn) else 0, affine
+    return points if abs(skew) < 0.4 * abs(turn) else 0, (used & is_inner).sum(), affine
 
 
 @compiled
 def _likeness_beside(
-    queries: Frames, query: int, videos: Frames, video: int, affine: np.ndarray, step: int
+    queries: Frames,
+    query: int,
+    videos: Frames,
+    video: int,
+    affine: np.ndarray,
+    step: int,
+    sign: int,
 ) -> float:
     """The likeness of the video's next (or last) sample to the query, at any allowed speed."""
     beside, best = video + step, -1.0
@@ -174,7 +191,7 @@ def _likeness_beside(
         if apart > 2 * gap + 0.3:
             break
         if apart >= gap / 2 - 0.3:
-            best = max(best, likeness(picture, unpack(queries.thumbnail[other]), affine)[0])
+            best = max(best, sign * likeness(picture, unpack(queries.thumbnail[other]), affine)[0])
         other += step
     return best
 
@@ -210,12 +227,14 @@ def _scan(index: Index, videos: Frames, codes: Codes) -> np.ndarray:
             for side, number in enumerate((len(own) - mirrored, mirrored)):
                 if number < max(FEWEST_POINTS, len(own) // 4):
                     continue
-                points, affine = _agreement(queries, query, videos, video, own, side)
+                points, inner_points, affine = _agreement(queries, query, videos, video, own, side)
                 if not points:
                     continue
                 alike, cells, shared = likeness(
                     unpack(videos.thumbnail[video]), unpack(queries.thumbnail[query]), affine
                 )
+                sign = -1 if alike < 0 else 1
+                alike *= sign
                 if alike < 0.2 or cells < 12 or shared < 0.15:
                     continue
                 if found == len(anchors):
@@ -227,10 +246,10 @@ def _scan(index: Index, videos: Frames, codes: Codes) -> np.ndarray:
                 anchor.beside = alike
                 if alike < 0.6 or cells < 120 or points < 6:  # otherwise it needs no witness
                     anchor.beside = max(
-                        _likeness_beside(queries, query, videos, video, affine, -1),
-                        _likeness_beside(queries, query, videos, video, affine, 1),
+                        _likeness_beside(queries, query, videos, video, affine, -1, sign),
+                        _likeness_beside(queries, query, videos, video, affine, 1, sign),
                     )
-                anchor.shared = shared
+                anchor.shared, anchor.inner_points, anchor.negative = shared, inner_points, sign < 0
                 anchor.affine[:] = affine
         for query in touched:
             tally[query] = 0

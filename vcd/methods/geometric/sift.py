@@ -22,9 +22,7 @@ COSINES, SINES = np.cos(_turns).astype(np.float32), np.sin(_turns).astype(np.flo
 BIN_PRIOR = 1 + UPWARD_BIAS * np.sin(np.arange(ANGLE_BINS) * 2 * np.pi / ANGLE_BINS)
 
 #: Mirroring a picture permutes a descriptor: rows of cells and directions run the other way.
-MIRRORED = (
-    np.arange(LENGTH).reshape(CELLS, DIRECTIONS, CELLS)[::-1, -np.arange(DIRECTIONS)].ravel()
-)
+MIRRORED = np.arange(LENGTH).reshape(CELLS, DIRECTIONS, CELLS)[::-1, -np.arange(DIRECTIONS)].ravel()
 
 
 @compiled
@@ -72,7 +70,11 @@ def _main_angle(level: np.ndarray, x: float, y: float, size: float) -> float:
     for n in range(ANGLE_BINS):
         if votes[n] * BIN_PRIOR[n] > votes[best] * BIN_PRIOR[best]:
             best = n
-    before, peak, after = votes[(best - 1) % ANGLE_BINS], votes[best], votes[(best + 1) % ANGLE_BINS]
+    before, peak, after = (
+        votes[(best - 1) % ANGLE_BINS],
+        votes[best],
+        votes[(best + 1) % ANGLE_BINS],
+    )
     shift = max(-1.0, min(1.0, 0.5 * (after - before) / (abs(2 * peak - before - after) + 1e-9)))
     return (best + shift) * 2 * np.pi / ANGLE_BINS
 

@@ -9,6 +9,7 @@ from vcd.methods.geometric.motion import Motion, motion_of, uncovered
 MOVING = 1.0  # the amount of motion that counts half
 CHANCE = 0.35  # the agreement of motion that counts neither for nor against
 AT_REST = 0.15  # the evidence of a step that looks alike and does not move
+STILL = 0.7  # the share of steps at rest that makes a copy a still
 
 
 @dataclass
@@ -49,3 +50,7 @@ def motion_along(steps: list[Step], counted: np.ndarray) -> tuple[float, float]:
     agreements, amounts = np.array([step.motion(counted) for step in steps]).T
     weights = amounts / (amounts + MOVING)
     return float(agreements @ weights / (weights.sum() + 1e-6)), float(weights.sum())
+
+
+def share_at_rest(steps: list[Step], counted: np.ndarray) -> float:
+    return float(np.mean([step.motion(counted).amount < 0.02 for step in steps]))

@@ -34,7 +34,10 @@ def _laid_over(query: np.ndarray, side: int, affine: np.ndarray) -> np.ndarray:
         for column in range(side):
             total = 0.0
             for corner in range(4):
-                u, v = (column + 0.25 + corner % 2 / 2) / side, (row + 0.25 + corner // 2 / 2) / side
+                u, v = (
+                    (column + 0.25 + corner % 2 / 2) / side,
+                    (row + 0.25 + corner // 2 / 2) / side,
+                )
                 x = (affine[0, 0] * u + affine[0, 1] * v + affine[0, 2]) * size - 0.5
                 y = (affine[1, 0] * u + affine[1, 1] * v + affine[1, 2]) * size - 0.5
                 if not (-0.5 <= x <= size - 0.5 and -0.5 <= y <= size - 0.5):
@@ -49,7 +52,9 @@ def _laid_over(query: np.ndarray, side: int, affine: np.ndarray) -> np.ndarray:
 
 
 @compiled
-def likeness(video: np.ndarray, query: np.ndarray, affine: np.ndarray) -> tuple[float, float, float]:
+def likeness(
+    video: np.ndarray, query: np.ndarray, affine: np.ndarray
+) -> tuple[float, float, float]:
     """How well two unpacked thumbnails agree in their edges; over how many cells that show an
     edge; and how much of the more fully shown picture the two share.
 

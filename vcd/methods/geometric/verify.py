@@ -22,10 +22,10 @@ TRIES_IN_A_SCENE = 3
 
 class Verifier:
     def __init__(self, evidence: Evidence, query: Video, video: Video) -> None:
-        self.query, self.video = (
-            Reel(source, start - OVERRUN, end + OVERRUN)
-            for source, (start, end) in ((query, evidence.query_span), (video, evidence.video_span))
-        )
+        overrun = np.array([-OVERRUN, OVERRUN])
+        negative = bool(evidence.anchors["negative"][0])
+        self.query = Reel(query, *(evidence.query_span + overrun).tolist(), negative=negative)
+        self.video = Reel(video, *(evidence.video_span + overrun).tolist())
         # Each frame of the side with fewer frames has a true partner; the reverse is not so.
         self.query_leads = self.query.period > 1.3 * self.video.period
         self.lead, self.follow = (self.video, self.query)[:: -1 if self.query_leads else 1]
@@ -42,23 +42,26 @@ class Verifier:
         transform = self.agenda.transforms[anchor]
         pairing = Pairing(self.lead, self.follow, transform)
         seed = pairing.sight(time, other, 0.3, transform, afresh=True)
-        LOG.append(f"anchor {time:.1f} {other:.1f} seed {seed and round(seed.likeness,2)}")
+        LOG.append(f"anchor {time:.1f} {other:.1f} seed {seed and round(seed.likeness, 2)}")
         if seed is None or seed.likeness < SEED_LIKENESS:
             return
         if self._is_explained(seed.time, seed.partner.time) or self._finds_copy(pairing, seed):
             return
-        if scene := self.agenda.take_scene(anchor):
-            LOG.append(f"scene {np.round(scene,1).ravel()}")
+        # Beside a still there may be other stills, which no search by motion would find.
+        is_still = self._is_explained(seed.time, seed.partner.time, by_stills=True)
+        if scene := self.agenda.take_scene(anchor, is_spent=not is_still):
+            LOG.append(f"scene {np.round(scene, 1).ravel()}")
             self._search_scene(pairing, *scene, seed.transform)
 
-    def _is_explained(self, time: float, other: float) -> bool:
+    def _is_explained(self, time: float, other: float, by_stills: bool = False) -> bool:
         return any(
             copy.lead[0] <= time <= copy.lead[1] and copy.follow[0] <= other <= copy.follow[1]
             for copy in self.copies
+            if copy.agreement or by_stills
         )
 
     def _finds_copy(self, pairing: Pairing, seed: Sighting, speed: float | None = None) -> bool:
-        """Walk from the seed, and say whether that found a copy not yet known."""
+        """Walk from the seed, and say whether motion proved a copy not yet known."""
         line = Line(seed.time, seed.partner.time, speed)
         walk = Walk(pairing, seed, line, self.agenda.times).retraced()
         copy = judge(walk)
@@ -69,7 +72,7 @@ class Verifier:
             return False
         self.copies = [copy, *(known for known in self.copies if not known.yields_to(copy))]
         self.agenda.explain(copy)
-        return True
+        return copy.agreement > 0
 
     def _search_scene(
         self, pairing: Pairing, lead: Span, follow: Span, transform: np.ndarray

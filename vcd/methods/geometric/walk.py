@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, islice
+from itertools import count, islice, pairwise
 
 import numpy as np
 
@@ -13,7 +13,8 @@ from vcd.methods.geometric.motion import Overlay, tile_products, uncovered
 from vcd.methods.geometric.pairing import LEAST_LIKENESS, Pairing, Sighting
 from vcd.methods.geometric.polish import polished
 from vcd.methods.geometric.reel import KEPT_SECONDS, Span
-from vcd.methods.geometric.steps import Step, motion_along, uncovered_tiles
+from vcd.methods.geometric.steps import STILL, Step, motion_along, share_at_rest, uncovered_tiles
+from vcd.methods.geometric.stills import sharpest_change
 
 STRIDE = 0.4  # seconds
 PATIENCE = 4.0  # how much evidence against ends a walk
@@ -65,7 +66,9 @@ class Walk:
 
         if 0.3 < share < 0.97:  # logos and bars pull on the transform
             pairing = pairing.without(counted)
-        if len(alike) >= 8 and agreement > 0.4 and not (is_pinned and agreement > 0.8):
+        if share_at_rest(alike, counted) > STILL:
+            self._pin_to_changes()
+        elif len(alike) >= 8 and agreement > 0.4 and not (is_pinned and agreement > 0.8):
             line = polished(pairing, line, times, np.array([step.transform for step in alike]))
         line.prefer_normal_speed()
         inwardness = np.minimum(times - times[0], times[-1] - times)
@@ -75,6 +78,14 @@ class Walk:
         if seed is None or seed.likeness <= max(0.7 * start.likeness, LEAST_LIKENESS):
             return self
         return Walk(pairing, seed, line, self._anchors, (times[0] - 1, times[-1] + 1))
+
+    def _pin_to_changes(self) -> None:
+        """Between slides every moment is alike, so only the changes of slide can place the line."""
+        lead, follow = self.pairing.lead.reel, self.pairing.follow.reel
+        for before, after in pairwise(self.steps):
+            time = sharpest_change(lead, (before.time + after.time) / 2, self.stride / 2)
+            if time and (other := sharpest_change(follow, self.line.at(time), 0.5)):
+                self.line.add(time, other, max(lead.period, follow.period) / 2)
 
     def _go(self, direction: int, laid: Overlay | None) -> list[Step]:
         steps: list[Step] = []
@@ -141,7 +152,10 @@ class Walk:
         if sighting and not sighting.is_blank and sighting.likeness < 0.85 * self.usual_likeness:
             # The crop may be moving, or the last fit may have strayed.
             enough = max(sighting.likeness + 0.08, 0.55 * self.usual_likeness)
-            for start in (2 * transform - before, self._seed.transform):
+            starts = [2 * transform - before]
+            if abs(starts[0] - self._seed.transform).max() > 0.02:
+                starts.append(self._seed.transform)
+            for start in starts:
                 again = self.pairing.sight(time, around, 0, start, afresh=True)
                 if again and again.likeness > enough:
                     return self.pairing.sight(time, around, reach, again.transform)

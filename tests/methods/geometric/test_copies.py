@@ -1,0 +1,216 @@
+"""Whole comparisons of drawn footage, edited in known ways."""
+
+import cv2
+import numpy as np
+import pytest
+
+import vcd
+from vcd.demo.scenes import FPS, HEIGHT, WIDTH, film, write_video
+
+SIZE = (WIDTH, HEIGHT)
+
+
+@pytest.fixture(scope="module")
+def original():
+    return list(film(1, 14))
+
+
+@pytest.fixture(scope="module")
+def other():
+    return list(film(2, 10))
+
+
+@pytest.fixture
+def compare(tmp_path):
+    def run(query, video):
+        found = vcd.compare(
+            write_video(tmp_path / "query.mp4", query), write_video(tmp_path / "video.mp4", video)
+        )
+        return sorted(found, key=lambda match: (match.video_start, match.query_start))
+
+    return run
+
+
+def times(match):
+    return match.query_start, match.query_end, match.video_start, match.video_end
+
+
+def inset(frame, background, left=380, top=30, size=(240, 136)):
+    picture = background.copy()
+    picture[top : top + size[1], left : left + size[0]] = cv2.resize(frame, size, None, 0, 0, 3)
+    return picture
+
+
+def stamped(frame):
+    picture = cv2.rectangle(frame.copy(), (20, 14), (300, 64), (20, 20, 120), -1)
+    cv2.putText(picture, "NEWS 24 LIVE", (30, 52), 0, 1.2, (255, 255, 255), 3)
+    cv2.rectangle(picture, (40, 306), (600, 346), (0, 0, 0), -1)
+    return cv2.putText(picture, "Markets close higher again", (60, 336), 0, 1, (255, 220, 0), 2)
+
+
+def panned(frame, number):
+    left = int(130 + 125 * np.sin(number / 30))
+    return cv2.resize(frame[40:256, left : left + 384], SIZE)
+
+
+def tilted(frame):
+    return cv2.warpAffine(frame, cv2.getRotationMatrix2D((320, 180), -30, 1), SIZE)
+
+
+EDITS = {
+    "mirrored": (lambda frame, *_: frame[:, ::-1].copy(), True, 0),
+    "upside down": (lambda frame, *_: frame[::-1].copy(), True, 180),
+    "tilted": (lambda frame, *_: tilted(frame), False, 30),
+    "negative": (lambda frame, *_: 255 - frame, False, 0),
+    "inset": (lambda frame, background, _: inset(frame, background), False, 0),
+    "squeezed": (lambda f, background, _: inset(f, background, 0, 0, (320, 360)), False, 0),
+    "covered": (lambda f, cover, _: stamped(inset(cover, f, 200, 90, (300, 170))), False, 0),
+    "moving crop": (lambda frame, _, number: panned(frame, number), False, 0),
+}
+
+
+@pytest.mark.parametrize("edit_is_query", [False, True])
+@pytest.mark.parametrize("name", EDITS)
+def test_an_edited_copy_is_found_to_the_frame(compare, original, other, name, edit_is_query):
+    edit, mirrored, rotation = EDITS[name]
+    copy = [edit(frame, other[n], n) for n, frame in enumerate(original[3 * FPS : 10 * FPS])]
+    edited = other[-50:] + copy + other[-100:-75]
+    if edit_is_query:
+        (match,) = compare(edited, original)
+        assert times(match) == pytest.approx((2, 9, 3, 10), abs=0.1)
+    else:
+        (match,) = compare(original, edited)
+        assert times(match) == pytest.approx((3, 10, 2, 9), abs=0.1)
+    assert match.mirrored == mirrored
+    assert abs(match.rotation) == pytest.approx(rotation, abs=2)
+    assert match.score > 0.8
+    assert not match.still
+
+
+def test_the_edit_is_told_from_query_to_video(compare, original, other):
+    clip = original[: 5 * FPS]
+    (match,) = compare(clip, map(inset, clip, other))
+    assert match.query_box == pytest.approx((0, 0, 1, 1), abs=0.02)
+    assert match.video_box == pytest.approx((380 / 640, 30 / 360, 620 / 640, 166 / 360), abs=0.02)
+    (match,) = compare(clip, map(tilted, clip))
+    assert match.rotation == pytest.approx(30, abs=1)
+
+
+@pytest.mark.parametrize("speed", [0.5, 0.77, 1.31, 2])
+def test_any_speed_is_measured(compare, original, speed):
+    (match,) = compare(original, [original[int(n)] for n in np.arange(2 * FPS, 10 * FPS, speed)])
+    assert times(match) == pytest.approx((2, 10, 0, 8 / speed), abs=0.12)
+    assert match.speed == pytest.approx(speed, rel=0.02)
+
+
+@pytest.mark.parametrize("recording_is_query", [False, True])
+def test_each_airing_is_one_row(compare, original, other, recording_is_query):
+    advert, gap = original[: 5 * FPS], other[: 2 * FPS]
+    recording = gap + advert + advert + gap + advert[: 3 * FPS] + gap + advert + gap + advert
+    wanted = [(0, 5, 2, 7), (0, 5, 7, 12), (0, 3, 14, 17), (0, 5, 19, 24), (0, 5, 26, 31)]
+    if recording_is_query:
+        found = sorted(times(match) for match in compare(recording, advert))
+        found = [(*row[2:], *row[:2]) for row in found]
+    else:
+        found = [times(match) for match in compare(advert, recording)]
+    assert np.array(found) == pytest.approx(np.array(wanted), abs=0.1)
+
+
+def test_a_long_copy_is_parted_where_it_is_interrupted(compare, other):
+    def small(frames):
+        return [cv2.resize(frame, (256, 144), interpolation=cv2.INTER_AREA) for frame in frames]
+
+    long = small(film(3, 90))
+    first, second = compare(long, long[: 50 * FPS] + small(other[: 8 * FPS]) + long[58 * FPS :])
+    assert times(first) == pytest.approx((0, 50, 0, 50), abs=0.1)
+    assert times(second) == pytest.approx((58, 90, 58, 90), abs=0.1)
+
+
+def test_a_shared_logo_is_no_match(compare, original, other):
+    assert compare(map(stamped, original), map(stamped, other)) == []
+
+
+def fixed_camera(scenery, seed, seconds):
+    """Two figures that wander over one scene."""
+    steps = np.random.default_rng(seed).normal(0, 1, (seconds * FPS, 4))
+    paths = cv2.GaussianBlur(steps, (1, 0), sigmaX=1, sigmaY=15) * 550 + (320, 180, 320, 180)
+    for x, y, u, v in paths.astype(int).tolist():
+        picture = cv2.ellipse(scenery.copy(), (x, y), (12, 30), 0, 0, 360, (240, 240, 240), -1)
+        yield cv2.ellipse(picture, (u, v), (14, 26), 0, 0, 360, (10, 10, 10), -1)
+
+
+def test_a_fixed_camera_matches_only_at_the_right_moment(compare, original):
+    day = list(fixed_camera(original[0], 1, 40))
+    (match,) = compare(day[27 * FPS : 33 * FPS], day)
+    assert times(match) == pytest.approx((0, 6, 27, 33), abs=0.1)
+    assert compare(fixed_camera(original[0], 2, 8), day) == []
+
+
+def test_a_still_of_a_moving_scene_is_no_match(compare, original):
+    day = list(fixed_camera(original[0], 1, 10))
+    assert compare([day[100]] * 5 * FPS, day) == []
+    assert compare([original[100]] * 5 * FPS, original) == []
+
+
+def colour_bars():
+    colours = [(r, g, b) for g in (190, 0) for r in (190, 0) for b in (190, 0)][:7]
+    rows = np.array([colours] * 8 + [colours[::-1]] + [[(n * 30,) * 3 for n in range(7)]] * 3)
+    return cv2.resize(rows.astype(np.uint8), SIZE, interpolation=cv2.INTER_NEAREST)
+
+
+BLANKS = {
+    "black": np.zeros((HEIGHT, WIDTH, 3), np.uint8),
+    "blue": np.full((HEIGHT, WIDTH, 3), (0, 0, 200), np.uint8),
+    "bars": colour_bars(),
+}
+
+
+@pytest.mark.parametrize("name", BLANKS)
+def test_blank_pictures_are_no_match_on_their_own(compare, original, other, name):
+    leader = [BLANKS[name]] * 4 * FPS
+    assert compare(leader + original[:50], leader + other[:50]) == []
+    with pytest.raises(vcd.VcdError, match="nothing to search for"):
+        compare(leader, leader + other[:50])
+
+
+def test_a_query_too_short_to_search_says_so(compare, original):
+    with pytest.raises(vcd.VcdError, match="too short"):
+        compare(original[:12], original[:100])
+
+
+WORDS = "sales costs staff growth north plans risks margin orders targets review supply".split()  # noqa: SIM905
+
+
+def slide(number, seconds):
+    picture = np.full((HEIGHT, WIDTH, 3), 245, np.uint8)
+    picture[:70], picture[335:] = (20, 50, 120), (200, 200, 200)
+    cv2.putText(picture, "Quarterly report", (30, 48), 0, 1.1, (255, 255, 255), 2, cv2.LINE_AA)
+    cv2.circle(picture, (590, 35), 22, (250, 180, 0), -1, cv2.LINE_AA)
+    rng = np.random.default_rng(number)
+    for row in range(3):
+        line = "- " + " ".join(rng.choice(WORDS, 3))
+        cv2.putText(picture, line, (50, 130 + 50 * row), 0, 0.7, (30, 30, 30), 1, cv2.LINE_AA)
+    return [picture] * round(seconds * FPS)
+
+
+@pytest.fixture(scope="module")
+def talk():
+    return slide(1, 6) + slide(2, 14) + slide(3, 5) + slide(4, 7) + slide(5, 6)
+
+
+def test_a_slide_is_found_once_for_as_long_as_it_is_shown(compare, talk):
+    (match,) = compare([cv2.resize(frame, (480, 270)) for frame in slide(2, 4)], talk)
+    assert times(match) == pytest.approx((0, 4, 6, 20), abs=0.1)
+    assert match.still
+    assert match.score <= 0.5
+
+
+def test_a_run_of_slides_is_timed_by_its_changes(compare, talk):
+    (match,) = compare(talk[17 * FPS : 34 * FPS], talk)
+    assert times(match) == pytest.approx((0, 17, 17, 34), abs=0.1)
+    assert match.still
+
+
+def test_other_slides_on_the_same_template_are_no_match(compare, talk):
+    assert compare(slide(6, 4), talk) == []
+    assert compare(slide(6, 3) + slide(7, 5) + slide(8, 7), talk) == []
