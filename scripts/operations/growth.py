@@ -67,7 +67,7 @@ def rescan(work: Path, method: str, files: int = 10_000) -> bool:
     )
 
 
-def tenfold(work: Path, method: str, hours: float = 0.6) -> bool:
+def tenfold(work: Path, method: str, hours: float = 3) -> bool:
     """Scan so many hours, and then ten times as many."""
     trial = _Trial(work, method)
     start_up = trial.start_up()
@@ -80,7 +80,7 @@ def tenfold(work: Path, method: str, hours: float = 0.6) -> bool:
     )
 
 
-def cores(work: Path, method: str, hours: float = 3) -> bool:
+def cores(work: Path, method: str, hours: float = 12) -> bool:
     """Scan the same archive on one core and on two."""
     trial = _Trial(work, method)
     archive = trial.archive("archive", hours)

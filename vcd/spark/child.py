@@ -3,6 +3,7 @@
 Run as a module, with the numbers of the pipes for requests and for replies.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -14,13 +15,14 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from vcd.errors import UnavailableError, one_line
-from vcd.spark.step import Step, Trouble
+from vcd.spark.step import Trouble
 
 HEARTBEAT = b""
 
 
 def serve(requests: Connection, replies: Connection) -> None:
-    step: Step
+    step: Any = None
+    result: Any
     patience = 0
     last_beat = 0.0
 
@@ -37,7 +39,9 @@ def serve(requests: Connection, replies: Connection) -> None:
         patience = round(2 * timeout + 5) if timeout else 0
         signal.alarm(patience)
         if action == "load":
-            step, result = pickle.loads(payload), None
+            step = result = None  # the last block of queries goes before the next arrives
+            gc.collect()
+            step = pickle.loads(payload)
         elif action == "work":
             result = _attempt(step.work, pickle.loads(payload), heartbeat)
         else:
