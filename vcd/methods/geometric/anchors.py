@@ -1,0 +1,118 @@
+"""From the hits between two frames to an anchor: a pair of frames that look like copies."""
+
+import numpy as np
+
+from vcd.methods.geometric.compiled import compiled, leaf
+from vcd.methods.geometric.consensus import QUERY, TURN, VIDEO, consensus
+from vcd.methods.geometric.fingerprint import ANGLE_STEPS, SIZE_STEPS
+from vcd.methods.geometric.frames import Frames
+from vcd.methods.geometric.postings import POINT, POINT_BITS
+from vcd.methods.geometric.thumbnails import likeness, unpack
+
+TURNS = np.exp(2j * np.pi * np.arange(ANGLE_STEPS) / ANGLE_STEPS)
+GROWTHS = 2 ** (np.arange(-128, 128) / SIZE_STEPS)
+
+ANCHOR = np.dtype(
+    [
+        ("query", "i4"),
+        ("video", "i4"),
+        ("query_time", "f8"),
+        ("video_time", "f8"),
+        ("affine", "f8", (2, 3)),  # from the video to the query, in fractions of each picture
+        ("points", "i4"),
+        ("inner_points", "i4"),  # those away from the rim, where logos and captions go
+        ("negative", "?"),
+        ("likeness", "f8"),  # these three are as `thumbnails.likeness` gives them
+        ("cells", "f8"),
+        ("shared", "f8"),
+        ("beside", "f8"),  # the likeness of the video's sample before or after
+    ],
+    align=True,
+)
+
+
+@leaf
+def _place(frames: Frames, frame: int, point: int) -> complex:
+    width, height = frames.shape[frame, 0] / 256, frames.shape[frame, 1] / 256
+    return complex((frames.x[point] + 0.5) * width, (frames.y[point] + 0.5) * height)
+
+
+@leaf
+def _is_inner(frames: Frames, point: int) -> bool:
+    return abs(frames.x[point] - 127.5) < 0.38 * 256 and abs(frames.y[point] - 127.5) < 0.3 * 256
+
+
+@leaf
+def agree_in_place(
+    queries: Frames,
+    videos: Frames,
+    video: int,
+    hits: np.ndarray,
+    pairs: np.ndarray,
+    used: np.ndarray,
+    anchor: np.void,
+) -> int:
+    """How many hits agree on one transform, which `anchor` then holds. The rest is work space."""
+    query, mirrored = divmod(hits[0] >> 2 * POINT_BITS, 2)
+    for n, hit in enumerate(hits):
+        q, v = queries.first[query] + (hit >> POINT_BITS & POINT), videos.first[video] + (hit & POINT)
+        place, turn = _place(videos, video, v), TURNS[videos.angle[v]]
+        growth = GROWTHS[128 + np.int64(queries.size[q]) - np.int64(videos.size[v])]
+        pairs[n, VIDEO] = place.conjugate() if mirrored else place
+        pairs[n, QUERY] = _place(queries, query, q)
+        pairs[n, TURN] = growth * TURNS[queries.angle[q]] * (turn if mirrored else turn.conjugate())
+    points, turn, skew, shift = consensus(pairs[: len(hits)], used)
+    if not points:
+        return 0
+    across = (turn + skew) * videos.shape[video, 0]
+    down = (turn - skew) * videos.shape[video, 1] * (-1j if mirrored else 1j)
+    for n, column in enumerate((across, down, shift)):
+        anchor["affine"][0, n] = column.real / queries.shape[query, 0]
+        anchor["affine"][1, n] = column.imag / queries.shape[query, 1]
+    anchor["points"], anchor["inner_points"] = points, 0
+    for n, hit in enumerate(hits):
+        q, v = queries.first[query] + (hit >> POINT_BITS & POINT), videos.first[video] + (hit & POINT)
+        anchor["inner_points"] += used[n] and (_is_inner(queries, q) or _is_inner(videos, v))
+    return points
+
+
+@compiled
+def _likeness_beside(
+    queries: Frames, query: int, videos: Frames, video: int, anchor: np.void, step: int
+) -> float:
+    """The likeness of the video's next (or last) sample to the query, at any allowed speed."""
+    beside, best, sign = video + step, -1.0, -1 if anchor["negative"] else 1
+    if not 0 <= beside < len(videos.time) or videos.owner[beside] != videos.owner[video]:
+        return best
+    gap, picture = abs(videos.time[beside] - videos.time[video]), unpack(videos.thumbnail[beside])
+    other = query + step
+    while 0 <= other < len(queries.time) and queries.owner[other] == queries.owner[query]:
+        apart = abs(queries.time[other] - queries.time[query])
+        if apart > 2 * gap + 0.3:
+            break
+        if apart >= gap / 2 - 0.3:
+            alike = likeness(picture, unpack(queries.thumbnail[other]), anchor["affine"])[0]
+            best = max(best, sign * alike)
+        other += step
+    return best
+
+
+@compiled
+def agree_in_looks(queries: Frames, query: int, videos: Frames, video: int, anchor: np.void) -> bool:
+    """Whether the thumbnails agree under the anchor's transform. If so, it is filled in."""
+    alike, cells, shared = likeness(
+        unpack(videos.thumbnail[video]), unpack(queries.thumbnail[query]), anchor["affine"]
+    )
+    anchor["negative"], alike = alike < 0, abs(alike)
+    if alike * cells / (cells + 40) < (0.2 if anchor["points"] > 4 else 0.28) or shared < 0.15:
+        return False
+    anchor["query"], anchor["query_time"] = queries.owner[query], queries.time[query]
+    anchor["video"], anchor["video_time"] = videos.owner[video], videos.time[video]
+    anchor["likeness"], anchor["cells"], anchor["shared"] = alike, cells, shared
+    anchor["beside"] = alike
+    if alike < 0.6 or cells < 120 or anchor["points"] < 6:  # otherwise it needs no witness
+        anchor["beside"] = max(
+            _likeness_beside(queries, query, videos, video, anchor, -1),
+            _likeness_beside(queries, query, videos, video, anchor, 1),
+        )
+    return True

@@ -1,0 +1,83 @@
+"""The inverted file of the queries' points, and the near codes that it holds for a frame.
+
+A hit is one integer. From the top: the query's frame, whether the two points are mirror images,
+the query's point within its frame, and the video's point within its frame.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from vcd.methods.geometric.codes import ODD_BITS, WORDS
+from vcd.methods.geometric.compiled import compiled, count_ones, leaf, lowest_one
+from vcd.methods.geometric.frames import Codes
+
+MOST_BITS = 13  # in which two codes may differ
+POINT_BITS = 8
+POINT = (1 << POINT_BITS) - 1
+RUN = 64  # postings compared at a time, with vector instructions
+
+
+class Postings(NamedTuple):
+    """Word w owns the postings from `first[w]` to `first[w + 1]`."""
+
+    first: np.ndarray
+    code: np.ndarray
+    source: np.ndarray  # the query's part of a hit
+
+
+@leaf
+def _facing(code: np.uint64, side: int) -> np.uint64:
+    return code ^ (ODD_BITS * np.uint64(side))
+
+
+@compiled
+def post(points: np.ndarray, codes: Codes) -> Postings:
+    words, sides = codes.word, codes.side
+    first = np.zeros(WORDS + 1, np.int64)
+    for word in words.ravel():
+        first[word + 1] += 1
+    first = np.cumsum(first)
+    free = first.copy()
+    code, source = np.zeros(first[-1] + RUN, np.uint64), np.empty(first[-1], np.uint32)
+    for frame in range(len(points) - 1):
+        for point in range(points[frame], points[frame + 1]):
+            for rank in range(words.shape[1]):
+                word, side = words[point, rank], sides[point] >> rank & 1
+                code[free[word]] = _facing(codes.code[point], side)
+                source[free[word]] = (2 * frame + side) << POINT_BITS | point - points[frame]
+                free[word] += 1
+    return Postings(first, code, source)
+
+
+@leaf
+def _near(codes: np.ndarray, start: np.uint64, code: np.uint64) -> np.uint64:
+    """One bit for each of a run of codes."""
+    near = np.uint64(0)
+    for n in range(np.uint64(RUN)):
+        near |= np.uint64(count_ones(codes[start + n] ^ code) <= MOST_BITS) << n
+    return near
+
+
+@leaf
+def look_up(postings: Postings, codes: Codes, start: int, stop: int, hits: np.ndarray) -> int:
+    """Fill `hits` for the video's points from `start` to `stop`. Gives their number, or -1."""
+    count = 0
+    for point in range(start, stop):
+        word, side = codes.word[point, 0], np.int64(codes.side[point])
+        code = _facing(codes.code[point], side)
+        first, last = postings.first[word], postings.first[word + 1]
+        if count + last - first > len(hits):
+            return -1
+        own = side << 2 * POINT_BITS | point - start
+        while last - first >= RUN // 4:
+            near = _near(postings.code, np.uint64(first), code)
+            while near and first + lowest_one(near) < last:
+                hits[count] = np.int64(postings.source[first + lowest_one(near)]) << POINT_BITS ^ own
+                count, near = count + 1, near & (near - np.uint64(1))
+            first += RUN
+        for n in range(first, last):
+            if count_ones(postings.code[n] ^ code) <= MOST_BITS:
+                hits[count] = np.int64(postings.source[n]) << POINT_BITS ^ own
+                count += 1
+    return count
