@@ -26,6 +26,7 @@ PICTURES = [
 ]  # fmt: skip
 CLIPS = ["bigbuckbunny.mp4", "bikes.mp4", "carphone_pristine.mp4"]
 SIZE = (256, 160)
+CROWDED = 2000  # words, the most used
 PAIRS_OF_VIEWS = 1500
 
 
@@ -134,7 +135,10 @@ def train() -> Arrays:
         "odd_centres": opposed_centres(odd),
         "planes": np.kron(np.eye(2), weights * ortho_group.rvs(codes.HALF, random_state=0)),
     }
-    return {name: array.astype(np.float32) for name, array in codebook.items()}
+    codebook = {name: array.astype(np.float32) for name, array in codebook.items()}
+    words = codes.encode(pairs.reshape(-1, sift.LENGTH), codebook, words_each=4)["word"]
+    uses = np.bincount(words.ravel(), minlength=codes.WORDS)
+    return codebook | {"crowded_words": np.argsort(-uses, kind="stable")[:CROWDED].astype(np.uint16)}
 
 
 if __name__ == "__main__":

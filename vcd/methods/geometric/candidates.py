@@ -22,8 +22,8 @@ def strength(anchors: np.ndarray) -> np.ndarray:
     trust = anchors["cells"] / (anchors["cells"] + 40) * np.minimum(1, 0.5 + anchors["shared"])
     points = np.minimum(anchors["points"], 2 * anchors["inner_points"] + 1)
     # Chance agreements come at any angle, and most copies are square to the frame.
-    parts = np.sort(abs(anchors["affine"][:, :, :2]), axis=2)
-    slant = np.minimum(1, 5 * (parts[..., 0] / parts[..., 1]).max(axis=1))
+    parts = np.sort(abs(anchors["affine"][..., :2]), axis=-1)
+    slant = np.minimum(1, 5 * (parts[..., 0] / parts[..., 1]).max(axis=-1))
     return 1.35 * looks * trust + 0.19 * np.log2(points) - 0.17 * slant
 
 

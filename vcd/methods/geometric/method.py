@@ -70,7 +70,7 @@ class Geometric(Method):
         return None
 
     def index(self, queries: Sequence[Fingerprint]) -> Index:
-        return build_index(queries)
+        return build_index(queries, self.codebook["crowded_words"])
 
     def search(self, index: Index, videos: Sequence[Fingerprint]) -> Iterator[Candidate]:
         for anchors in promising_pairs(find_anchors(index, videos)):

@@ -32,11 +32,15 @@ def _facing(code: np.uint64, side: int) -> np.uint64:
 
 
 @compiled
-def post(points: np.ndarray, codes: Codes) -> Postings:
+def post(points: np.ndarray, codes: Codes, crowded_words: np.ndarray) -> Postings:
+    """Plain edges and corners crowd a few words; there, only a point's nearest word is posted."""
     words, sides = codes.word, codes.side
     first = np.zeros(WORDS + 1, np.int64)
-    for word in words.ravel():
-        first[word + 1] += 1
+    ranks = np.full(WORDS, words.shape[1], np.uint8)
+    ranks[crowded_words] = 1
+    for point in range(len(words)):
+        for rank in range(words.shape[1]):
+            first[words[point, rank] + 1] += rank < ranks[words[point, rank]]
     first = np.cumsum(first)
     free = first.copy()
     code, source = np.zeros(first[-1] + RUN, np.uint64), np.empty(first[-1], np.uint32)
@@ -44,6 +48,8 @@ def post(points: np.ndarray, codes: Codes) -> Postings:
         for point in range(points[frame], points[frame + 1]):
             for rank in range(words.shape[1]):
                 word, side = words[point, rank], sides[point] >> rank & 1
+                if rank >= ranks[word]:
+                    continue
                 code[free[word]] = _facing(codes.code[point], side)
                 source[free[word]] = (2 * frame + side) << POINT_BITS | point - points[frame]
                 free[word] += 1

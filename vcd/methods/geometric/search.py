@@ -23,10 +23,10 @@ class Index(NamedTuple):
     postings: Postings
 
 
-def build_index(queries: Sequence[Fingerprint]) -> Index:
+def build_index(queries: Sequence[Fingerprint], crowded_words: np.ndarray) -> Index:
     frames, codes = gather(queries)
     spans = np.array([(query.start, query.end) for query in queries])
-    return Index(spans, frames, post(frames.first, codes))
+    return Index(spans, frames, post(frames.first, codes, crowded_words))
 
 
 @leaf
