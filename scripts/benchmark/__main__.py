@@ -1,4 +1,4 @@
-"""Make edited queries by each paper's protocol, search for them, and print the paper's tables."""
+"""Measure the default method's accuracy, every command's speed, and the papers' experiments."""
 
 import argparse
 from importlib import import_module
@@ -8,29 +8,32 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from scripts.benchmark.footage import Bench, clips_in
+from scripts.benchmark.geometric.parts import GEOMETRIC, RENDER, SPEED
 from vcd.errors import VcdError
 
-#: Each is a module with `PARTS`, a dict of functions that take a `Bench` and print their results.
-PAPERS = {
-    name: import_module(f"scripts.benchmark.{name}.paper") for name in ("minhash", "trajectory")
+#: Each part is a function that takes a `Bench` and prints its results.
+GROUPS = {
+    "render": RENDER,
+    "geometric": GEOMETRIC,
+    "speed": SPEED,
+    "minhash": import_module("scripts.benchmark.minhash.paper").PARTS,
+    "trajectory": import_module("scripts.benchmark.trajectory.paper").PARTS,
 }
 
 
 def main() -> None:
-    parts = {
-        f"{paper}.{name}": part
-        for paper, module in PAPERS.items()
-        for name, part in module.PARTS.items()
-    }
+    parts = {f"{group}.{name}": part for group in GROUPS for name, part in GROUPS[group].items()}
     parser = argparse.ArgumentParser("python -m scripts.benchmark", description=__doc__)
     parser.add_argument("footage", type=Path, help="a folder of videos; subfolders are not read")
     parser.add_argument("work", type=Path, help="where queries, fingerprints and plots are kept")
     parser.add_argument("--unrelated", type=Path, help="more videos to search, never copied from")
-    parser.add_argument("--stretches", type=int, help="how many to copy (default: as the paper)")
+    parser.add_argument(
+        "--stretches", type=int, help="copies for each kind of edit, or queries to search for"
+    )
     parser.add_argument("--seed", type=int, default=0, help="chooses the stretches")
     parser.add_argument("--hours", type=float, default=Bench.hours, help="of video, for timings")
     parser.add_argument(
-        "--only", nargs="+", choices=[*PAPERS, *parts], metavar="PART", help="of: %(choices)s"
+        "--only", nargs="+", choices=[*GROUPS, *parts], metavar="PART", help="of: %(choices)s"
     )
     given = parser.parse_args()
     cv2.setNumThreads(1)

@@ -1,0 +1,1 @@
+"""The default method's accuracy and cost, and the speed of every interface."""

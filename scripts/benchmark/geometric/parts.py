@@ -1,0 +1,42 @@
+"""The experiments by name. Each renders what it lacks; a `render` part does only that."""
+
+from collections.abc import Callable
+from functools import partial
+
+from scripts.benchmark.footage import Bench
+from scripts.benchmark.geometric import commands, formats, waste
+from scripts.benchmark.geometric.accuracy import accuracy
+from scripts.benchmark.geometric.kinds import KNOWN
+from scripts.benchmark.geometric.search import search
+from scripts.benchmark.geometric.suite import build_suite
+from scripts.benchmark.geometric.unseen import UNSEEN
+
+
+def _render_for_speed(bench: Bench) -> None:
+    for kind in (formats.INDEXED | formats.FORMATS).values():
+        formats.sample_of(kind, bench)
+    commands.short_pair(bench)
+    commands.tiny_sources(bench)
+
+
+Parts = dict[str, Callable[[Bench], object]]
+RENDER: Parts = {
+    "edits": partial(build_suite, kinds=KNOWN),
+    "unseen": partial(build_suite, kinds=UNSEEN),
+    "logo": waste.branded,
+    "speed": _render_for_speed,
+}
+GEOMETRIC: Parts = {
+    "edits": partial(accuracy, kinds=KNOWN),
+    "unseen": partial(accuracy, kinds=UNSEEN),
+    "search": search,
+    "candidates": waste.candidates,
+    "logo": waste.logo,
+}
+SPEED: Parts = {
+    "index": formats.index,
+    "formats": formats.formats,
+    "interfaces": commands.interfaces,
+    "tiny": commands.tiny,
+    "long": commands.long,
+}

@@ -1,0 +1,105 @@
+"""Searching many stored hours on one core, up to but not including verification."""
+
+import io
+from functools import partial
+from itertools import count, cycle, islice
+from statistics import median
+
+import numpy as np
+
+from scripts.benchmark.cache import cached, digest
+from scripts.benchmark.footage import Bench, Clip, Stretch, choose_stretches
+from scripts.benchmark.geometric.files import scratch
+from scripts.benchmark.geometric.usage import cpu_seconds
+from scripts.benchmark.output import print_table
+from scripts.benchmark.runner import Runner
+from vcd.errors import UsageError
+from vcd.methods.protocol import Fingerprint
+from vcd.run.search_steps import Searching, Unit
+from vcd.settings import Settings
+from vcd.store.batches import describe_batch, fingerprint_columns, write_batch
+from vcd.store.folder import Folder
+from vcd.store.shelf import Shelf
+from vcd.video import Video, content_id
+
+_QUERIES, _QUERY_SECONDS, _TIMED_ALONE = 100, 30, 7
+_BATCH_SECONDS = 3600
+
+
+def unrelated(bench: Bench) -> list[Clip]:
+    if not bench.unrelated:
+        raise UsageError("this experiment needs --unrelated")
+    return bench.unrelated
+
+
+def search(bench: Bench) -> None:
+    runner = Runner(Settings(), unrelated(bench), bench.work)
+    queries = _queries(bench, runner)
+    with scratch(bench.work) as folder:
+        shelf = _stocked(Folder(str(folder)), runner, bench.hours)
+        size = sum(path.stat().st_size for path in folder.rglob("*.parquet"))
+        units: list[Unit] = []
+        listing = cpu_seconds(lambda: units.extend(_units(shelf)))
+
+        def run(block: list[Fingerprint]) -> None:
+            Searching(shelf, block, list(map(str, range(len(block))))).work(units, lambda: None)
+
+        run(queries[:1])  # loads the compiled code
+        alone = [[query] for query in queries[:: max(1, len(queries) // _TIMED_ALONE)]]
+        rows = []
+        for blocks in (alone, [queries] * 3):
+            spent = [cpu_seconds(run, block) for block in blocks]
+            rows.append([len(blocks[0]), len(spent), min(spent), median(spent), max(spent)])
+    print_table(
+        f"CPU seconds to index {_QUERY_SECONDS} s queries, read {bench.hours:g} hours and search",
+        ["Queries", "Runs", "Fastest", "Median", "Slowest"],
+        rows,
+    )
+    print(
+        f"\nThe store repeats the fingerprints of {len(runner.archive)} videos under "
+        f"{len(units)} names, in {size / 1e6 / bench.hours:.2f} MB an hour without probes. "
+        f"Listing its rows, once for a scan, takes another {listing:.2f} s."
+    )
+
+
+def _queries(bench: Bench, runner: Runner) -> list[Fingerprint]:
+    """Stretches of the footage. They overlap only once it has run out."""
+
+    def fingerprint(stretch: Stretch) -> Fingerprint:
+        with Video(stretch.path) as video:
+            return runner.method.fingerprint(video, stretch.start, stretch.end, "query")
+
+    wanted = bench.stretches or _QUERIES
+    draws = (choose_stretches(bench.footage, wanted, _QUERY_SECONDS, s) for s in count(bench.seed))
+    return [
+        cached(
+            runner.folder / f"stretch-{digest(content_id(str(one.path)), one[1:])}.pickle",
+            partial(fingerprint, one),
+        )
+        for one in islice((one for draw in draws for one in draw), wanted)
+    ]
+
+
+def _stocked(folder: Folder, runner: Runner, hours: float) -> Shelf:
+    codebook = io.BytesIO()
+    np.savez(codebook, allow_pickle=False, **runner.method.codebook)
+    shelf = Shelf(folder, "shelf", type(runner.method), runner.settings, codebook.getvalue())
+    layout, supply = runner.method.layout("archive"), enumerate(cycle(runner.videos))
+    stored = 0.0
+    while stored < 3600 * hours:
+        rows, full = [], min(stored + _BATCH_SECONDS, 3600 * hours)
+        while stored < full:
+            number, video = next(supply)
+            rows.append({"key": digest(number), "part": 0, **fingerprint_columns(video, layout)})
+            stored += video.end - video.start
+        write_batch(folder, shelf.batches_of("archive"), rows)
+    return shelf
+
+
+def _units(shelf: Shelf) -> list[Unit]:
+    within = shelf.batches_of("archive")
+    return [
+        Unit(row["key"], [place], row["bytes"])
+        for file in shelf.folder.children(within)
+        for place, row in describe_batch(shelf.folder, f"{within}/{file.base_name}")
+    ]
