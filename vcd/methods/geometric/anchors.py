@@ -55,7 +55,10 @@ def agree_in_place(
     """How many hits agree on one transform, which `anchor` then holds. The rest is work space."""
     query, mirrored = divmod(hits[0] >> 2 * POINT_BITS, 2)
     for n, hit in enumerate(hits):
-        q, v = queries.first[query] + (hit >> POINT_BITS & POINT), videos.first[video] + (hit & POINT)
+        q, v = (
+            queries.first[query] + (hit >> POINT_BITS & POINT),
+            videos.first[video] + (hit & POINT),
+        )
         place, turn = _place(videos, video, v), TURNS[videos.angle[v]]
         growth = GROWTHS[128 + np.int64(queries.size[q]) - np.int64(videos.size[v])]
         pairs[n, VIDEO] = place.conjugate() if mirrored else place
@@ -71,7 +74,10 @@ def agree_in_place(
         anchor["affine"][1, n] = column.imag / queries.shape[query, 1]
     anchor["points"], anchor["inner_points"] = points, 0
     for n, hit in enumerate(hits):
-        q, v = queries.first[query] + (hit >> POINT_BITS & POINT), videos.first[video] + (hit & POINT)
+        q, v = (
+            queries.first[query] + (hit >> POINT_BITS & POINT),
+            videos.first[video] + (hit & POINT),
+        )
         anchor["inner_points"] += used[n] and (_is_inner(queries, q) or _is_inner(videos, v))
     return points
 
@@ -98,7 +104,9 @@ def _likeness_beside(
 
 
 @compiled
-def agree_in_looks(queries: Frames, query: int, videos: Frames, video: int, anchor: np.void) -> bool:
+def agree_in_looks(
+    queries: Frames, query: int, videos: Frames, video: int, anchor: np.void
+) -> bool:
     """Whether the thumbnails agree under the anchor's transform. If so, it is filled in."""
     alike, cells, shared = likeness(
         unpack(videos.thumbnail[video]), unpack(queries.thumbnail[query]), anchor["affine"]

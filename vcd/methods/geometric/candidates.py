@@ -28,7 +28,7 @@ def strength(anchors: np.ndarray) -> np.ndarray:
 
 
 def promising_pairs(anchors: np.ndarray) -> Iterator[np.ndarray]:
-    """The anchors of each query and video that has a strong one, strongest first; negatives apart."""
+    """The anchors of each pair that has a strong one, strongest first, with negatives apart."""
     anchors = anchors[strength(anchors) >= WORTH_KEEPING]
     groups = anchors["negative"], anchors["query"], anchors["video"]
     order = np.lexsort((-strength(anchors), *groups))

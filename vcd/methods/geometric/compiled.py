@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from numba import njit, types
 from numba.extending import intrinsic
 
@@ -13,17 +14,16 @@ _OPTIONS: dict[str, Any] = {
 }
 compiled = njit(**_OPTIONS)
 #: For functions that make no arrays: counting references would cost more than their work.
-leaf = njit(**_OPTIONS, _nrt=False)
+leaf = njit(**_OPTIONS | {"_nrt": False})
 
 
-@intrinsic
-def count_ones(context, bits):  # type: ignore[no-untyped-def]
+def _count_ones(typing: Any, bits: Any) -> Any:
     return types.int64(types.uint64), lambda _, builder, __, values: builder.ctpop(values[0])
 
 
-@intrinsic
-def lowest_one(context, bits):  # type: ignore[no-untyped-def]
-    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.cttz(values[0], context.get_constant(types.boolean, False))
+count_ones: Any = intrinsic(_count_ones)
 
-    return types.int64(types.uint64), emit
+
+@leaf
+def lowest_one(bits: np.uint64) -> int:
+    return count_ones(~bits & (bits - np.uint64(1)))

@@ -23,16 +23,14 @@ def _likeness(walk: Walk, frame: Frame, transform: np.ndarray) -> float:
 def exact_end(walk: Walk, last: Step, beyond: Step | None, direction: int) -> float:
     """The lead's time at which the copy stops, between its last step and the one beyond."""
     reel = walk.pairing.lead.reel
-    frames = reel.between(*sorted((last.time, last.time + direction * 1.5 * walk.stride)))[
-        ::direction
-    ]
+    start, end = sorted((last.time, last.time + direction * 1.5 * walk.stride))
+    frames = reel.between(start, end)[::direction]
     inside = walk.usual_likeness if last.is_blank else last.likeness
     outside = beyond.likeness if beyond and not beyond.is_blank else 0.0
-    threshold = (
-        (inside + min(outside, inside)) / 2
-        if outside > 0.6 * inside
-        else max(0.4 * inside, outside + 0.1)
-    )
+    if outside > 0.6 * inside:  # the scene goes on
+        threshold = (inside + min(outside, inside)) / 2
+    else:
+        threshold = max(0.4 * inside, outside + 0.1)
     low, high = 0, len(frames)  # frames[low] is in the copy, and frames[high] is not
     while high - low > 1:
         middle = (low + high) // 2

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from vcd.methods.geometric import blobs, codes, sift
 from vcd.methods.blank import is_colour_bars
+from vcd.methods.geometric import blobs, codes, sift
 from vcd.methods.geometric.thumbnails import thumbnail
 from vcd.methods.protocol import Arrays
 from vcd.video import Frame

@@ -13,7 +13,6 @@ from vcd.methods.segments import max_sum_segment
 SHORTEST, SHORTEST_STILL = 1.3, 2.0  # seconds
 LONGEST_BLANK = 2.0  # seconds of shared black, at either end, that count as part of the copy
 LEAST_UNCOVERED = 0.3
-LOG = []
 
 
 def judge(walk: Walk) -> Copy | None:
@@ -37,9 +36,6 @@ def judge(walk: Walk) -> Copy | None:
         and SLOWEST < walk.line.speed < FASTEST
     )
     is_still = share_at_rest(steps, counted) > STILL
-    LOG.append(
-        f"walk {walk.steps[0].time:.1f}-{walk.steps[-1].time:.1f} best {steps[0].time:.1f}-{steps[-1].time:.1f} -> {walk.line.at(steps[0].time):.1f} x{walk.line.speed:.2f} agree {agreement:.2f}/{bar:.2f} moving {moving:.1f} share {share:.2f} like {walk.usual_likeness:.2f} on {goes_on} rest {share_at_rest(steps, counted):.2f}"
-    )
     if is_still:
         _check_fine_detail(walk, counted if is_proven and moving > 3 else np.ones_like(counted))
         stretch = _best_stretch(walk, counted)
@@ -49,7 +45,6 @@ def judge(walk: Walk) -> Copy | None:
             return None
         agreement, moving = motion_along(steps, counted)
         is_proven &= moving >= 0.7
-        LOG.append(f"fine {len(steps)}")
     elif not is_proven:
         return None
 

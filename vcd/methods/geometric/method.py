@@ -24,7 +24,7 @@ QUERY = Recipe(
     negative_every=9,
     fixture_seconds=3.9,
 )
-SHORTEST_QUERY = 1.0
+SHORTEST_QUERY = 1.5
 
 
 class Geometric(Method):

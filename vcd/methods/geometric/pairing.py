@@ -9,8 +9,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from vcd.match import Box
-from vcd.methods.geometric.align import Size, Template, detail
 from vcd.methods.blank import is_colour_bars
+from vcd.methods.geometric.align import Size, Template, detail
 from vcd.methods.geometric.edits import shared_boxes
 from vcd.methods.geometric.reel import PIXELS, Reel
 from vcd.video import Frame

@@ -79,7 +79,9 @@ def look_up(postings: Postings, codes: Codes, start: int, stop: int, hits: np.nd
         while last - first >= RUN // 4:
             near = _near(postings.code, np.uint64(first), code)
             while near and first + lowest_one(near) < last:
-                hits[count] = np.int64(postings.source[first + lowest_one(near)]) << POINT_BITS ^ own
+                hits[count] = (
+                    np.int64(postings.source[first + lowest_one(near)]) << POINT_BITS ^ own
+                )
                 count, near = count + 1, near & (near - np.uint64(1))
             first += RUN
         for n in range(first, last):

@@ -11,17 +11,18 @@ from vcd.video import Frame, Video
 Span = tuple[float, float]
 
 PIXELS = 40_000
+OVERRUN = 60.0  # seconds that a copy is followed past the stretch that was searched
 KEPT_SECONDS = 60
 LONGEST_RUN_UP = 10
 
 
 class Reel:
-    def __init__(self, video: Video, start: float, end: float, negative: bool = False) -> None:
+    def __init__(self, video: Video, searched: Span, negative: bool = False) -> None:
         self.video, self.negative = video, negative
-        self.start, self.end = max(start, video.probe.start), min(end, video.probe.seconds)
+        self.start = max(float(searched[0]) - OVERRUN, video.probe.start)
+        self.end = min(float(searched[1]) + OVERRUN, video.probe.seconds)
         self.period = min(1 / video.probe.frame_rate, 1.0)
         self.aspect = video.probe.width / video.probe.height
-        self.decoded_seconds = 0
         self._seconds: OrderedDict[int, list[Frame]] = OrderedDict()
         self._last_decoded = -2
 
@@ -55,7 +56,6 @@ class Reel:
                 ]
                 self._seconds.move_to_end(earlier)
                 self._last_decoded = earlier
-                self.decoded_seconds += 1
             while len(self._seconds) > KEPT_SECONDS:
                 self._seconds.popitem(last=False)
         self._seconds.move_to_end(second)

@@ -75,12 +75,14 @@ def _scan(queries: Frames, postings: Postings, videos: Frames, codes: Codes) -> 
         for ballot in ballots[: _vote(hits[:count], votes, latest, earlier, ballots)]:
             if not _is_peak(queries.owner, votes, ballot):
                 continue
-            length, n = 0, np.int64(latest[ballot])
-            while n >= 0 and length < MOST_HITS:
-                own[length], length, n = hits[n], length + 1, earlier[n]
+            length, link = 0, np.int64(latest[ballot])
+            while link >= 0 and length < MOST_HITS:
+                own[length], length, link = hits[link], length + 1, earlier[link]
             anchor = anchors[found]
             points = agree_in_place(queries, videos, video, own[:length], pairs, used, anchor)
-            if points >= FEWEST_POINTS and agree_in_looks(queries, ballot // 2, videos, video, anchor):
+            if points >= FEWEST_POINTS and agree_in_looks(
+                queries, ballot // 2, videos, video, anchor
+            ):
                 found += 1
                 if found == len(anchors):
                     anchors = np.concatenate((anchors, anchors))

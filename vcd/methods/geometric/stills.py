@@ -40,20 +40,18 @@ def same_picture(
     is_counted = cv2.resize(cv2.erode(counted, np.ones((3, 3))), both.shape[::-1]) > 0.9
     against = np.count_nonzero(differs & ~is_stamp & is_counted)
     agreeing = np.count_nonzero((weaker > BOLD / 2) & ~differs)
-    return agreeing >= 0.015 * np.count_nonzero(stronger) and against <= 0.008 * agreeing
+    return bool(agreeing >= 0.015 * np.count_nonzero(stronger) and against <= 0.008 * agreeing)
 
 
 def _change(a: Frame, b: Frame) -> float:
     """The share of pixels that differ plainly."""
-    return (
-        cv2.countNonZero(cv2.compare(cv2.absdiff(a.image, b.image), 24, cv2.CMP_GT)) / a.image.size
-    )
+    return float(np.count_nonzero(cv2.absdiff(a.image, b.image) > 24) / a.image.size)
 
 
 def sharpest_change(reel: Reel, around: float, reach: float) -> float | None:
     """When the picture is replaced, if it is within `reach` of `around`."""
     first = reel.at(around - reach)
-    frames = [first] * bool(first) + reel.between(around - reach, around + reach)
+    frames = ([first] if first else []) + reel.between(around - reach, around + reach)
     change, time = max(((_change(a, b), b.time) for a, b in pairwise(frames)), default=(0, 0))
     return time if change > UNCHANGED else None
 

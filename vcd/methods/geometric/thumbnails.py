@@ -12,8 +12,7 @@ def thumbnail(picture: np.ndarray, side: int) -> np.ndarray:
     """Each row is stored as its change from the row above, which compresses well."""
     larger = cv2.resize(picture, (4 * side, 4 * side))
     levels = cv2.resize(larger, (side, side), interpolation=cv2.INTER_AREA) // GREY_STEP
-    levels[1:] -= levels[:-1].copy()
-    return levels
+    return np.diff(levels, axis=0, prepend=np.uint8(0))
 
 
 @compiled

@@ -7,7 +7,7 @@ from vcd.methods.geometric.agenda import Agenda
 from vcd.methods.geometric.candidates import Evidence
 from vcd.methods.geometric.copies import Copy
 from vcd.methods.geometric.edits import mirroring_and_rotation, shared_boxes
-from vcd.methods.geometric.judge import LOG, judge
+from vcd.methods.geometric.judge import judge
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.pairing import Pairing, Sighting
 from vcd.methods.geometric.reel import Reel, Span
@@ -15,17 +15,14 @@ from vcd.methods.geometric.scenes import moments
 from vcd.methods.geometric.walk import Walk
 from vcd.video import Video
 
-OVERRUN = 60.0  # seconds that a copy is followed past the stretch that was searched
 SEED_LIKENESS = 0.33
 TRIES_IN_A_SCENE = 3
 
 
 class Verifier:
     def __init__(self, evidence: Evidence, query: Video, video: Video) -> None:
-        overrun = np.array([-OVERRUN, OVERRUN])
-        negative = bool(evidence.anchors["negative"][0])
-        self.query = Reel(query, *(evidence.query_span + overrun).tolist(), negative=negative)
-        self.video = Reel(video, *(evidence.video_span + overrun).tolist())
+        self.query = Reel(query, evidence.query_span, bool(evidence.anchors["negative"][0]))
+        self.video = Reel(video, evidence.video_span)
         # Each frame of the side with fewer frames has a true partner; the reverse is not so.
         self.query_leads = self.query.period > 1.3 * self.video.period
         self.lead, self.follow = (self.video, self.query)[:: -1 if self.query_leads else 1]
@@ -42,7 +39,6 @@ class Verifier:
         transform = self.agenda.transforms[anchor]
         pairing = Pairing(self.lead, self.follow, transform)
         seed = pairing.sight(time, other, 0.3, transform, afresh=True)
-        LOG.append(f"anchor {time:.1f} {other:.1f} seed {seed and round(seed.likeness, 2)}")
         if seed is None or seed.likeness < SEED_LIKENESS:
             return
         if self._is_explained(seed.time, seed.partner.time) or self._finds_copy(pairing, seed):
@@ -50,7 +46,6 @@ class Verifier:
         # Beside a still there may be other stills, which no search by motion would find.
         is_still = self._is_explained(seed.time, seed.partner.time, by_stills=True)
         if scene := self.agenda.take_scene(anchor, is_spent=not is_still):
-            LOG.append(f"scene {np.round(scene, 1).ravel()}")
             self._search_scene(pairing, *scene, seed.transform)
 
     def _is_explained(self, time: float, other: float, by_stills: bool = False) -> bool:
