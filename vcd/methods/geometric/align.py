@@ -110,9 +110,9 @@ class Template:
         size = picture.shape[::-1]
         inside = overlap(transform, size, other) * shown
         left, top, width, height = cv2.boundingRect(inside.astype(np.uint8))
-        self.size = max(width, 3), max(height, 3)
-        window = np.s_[top : top + self.size[1], left : left + self.size[0]]
+        window = np.s_[top : top + max(height, 2), left : left + max(width, 2)]
         self._picture, self._inside = picture[window].copy(), inside[window].copy()
+        self.size = self._picture.shape[::-1]
         self.area = max(float(self._inside.sum()), 1.0)
         self._values = (self._picture * self._inside).ravel()
         self.energy = float(self._values @ self._values) / self.area

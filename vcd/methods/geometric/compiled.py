@@ -14,7 +14,7 @@ _OPTIONS: dict[str, Any] = {
 }
 compiled = njit(**_OPTIONS)
 #: For functions that make no arrays: counting references would cost more than their work.
-leaf = njit(**_OPTIONS | {"_nrt": False})
+leaf: Any = njit(**_OPTIONS, _nrt=False)  # type: ignore[call-overload]
 
 
 def _count_ones(typing: Any, bits: Any) -> Any:
