@@ -87,8 +87,10 @@ def _stocked(folder: Folder, runner: Runner, hours: float) -> Shelf:
     layout, supply = runner.method.layout("archive"), enumerate(cycle(runner.videos))
     stored = 0.0
     while stored < 3600 * hours:
-        rows, full = [], min(stored + _BATCH_SECONDS, 3600 * hours)
-        while stored < full:
+        rows: list[dict[str, object]] = []
+        full = min(stored + _BATCH_SECONDS, 3600 * hours)
+        # Repeats within a file would compress away.
+        while stored < full and len(rows) < len(runner.videos):
             number, video = next(supply)
             rows.append({"key": digest(number), "part": 0, **fingerprint_columns(video, layout)})
             stored += video.end - video.start
