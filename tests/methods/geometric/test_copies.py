@@ -214,3 +214,16 @@ def test_a_run_of_slides_is_timed_by_its_changes(compare, talk):
 def test_other_slides_on_the_same_template_are_no_match(compare, talk):
     assert compare(slide(6, 4), talk) == []
     assert compare(slide(6, 3) + slide(7, 5) + slide(8, 7), talk) == []
+
+
+def test_a_quick_rhythm_is_matched_on_the_right_beat(compare, original):
+    def dance(number):
+        beat = 2 * np.pi * number / 22
+        x, y = 320 + 90 * np.sin(beat) + 25 * np.sin(beat / 3.7), 180 + 25 * np.sin(beat / 2.3)
+        return cv2.ellipse(
+            original[0].copy(), (int(x), int(y)), (25, 70), 0, 0, 360, (250,) * 3, -1
+        )
+
+    frames = [dance(number) for number in range(10 * FPS)]
+    (match,) = compare(frames[13:], frames)
+    assert times(match) == pytest.approx((0, 9.48, 0.52, 10), abs=0.1)

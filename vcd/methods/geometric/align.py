@@ -115,7 +115,8 @@ class Template:
         self.size = self._picture.shape[::-1]
         self.area = max(float(self._inside.sum()), 1.0)
         self._values = (self._picture * self._inside).ravel()
-        self.energy = float(self._values @ self._values) / self.area
+        self._squares = self._values**2
+        self.energy = float(self._squares.sum()) / self.area
         self._from_window = to_fractions(size) @ _shift(left, top)
         self._to_other = to_pixels(other)
         self._solver: np.ndarray | None = None
@@ -124,7 +125,9 @@ class Template:
         matrix = self._to_other @ transform @ self._from_window
         laid = (_warp_pixels(other, matrix, self.size) * self._inside).ravel()
         energy = float(laid @ laid) / self.area
-        norm = ((energy + 1e-3) * (self.energy + 1e-3)) ** 0.5
+        # What has slid out of the other picture is not held against it, up to a point.
+        own = max(float(self._squares @ (laid != 0)) / self.area, 0.65 * self.energy)
+        norm = ((energy + 1e-3) * (own + 1e-3)) ** 0.5
         return float(laid @ self._values) / self.area / norm, laid, energy
 
     def slid(self, other: np.ndarray, transform: np.ndarray) -> np.ndarray:

@@ -4,20 +4,17 @@ import numpy as np
 
 from vcd.methods.geometric.align import Template, detail
 from vcd.methods.geometric.reel import Reel, Span
-from vcd.methods.geometric.steps import Step
+from vcd.methods.geometric.steps import Step, drifts
 from vcd.methods.geometric.walk import Walk
 from vcd.video import Frame
 
 
-def _likeness(walk: Walk, frame: Frame, transform: np.ndarray) -> float:
+def _likeness(walk: Walk, frame: Frame, transform: np.ndarray, afresh: bool) -> float:
     """To its partner on the line: infinite if both are blank, minus infinite if it has none."""
-    pairing = walk.pairing
-    partner = pairing.follow.reel.at(walk.line.at(frame.time))
-    if partner is None:
+    seen = walk.pairing.sight(frame.time, walk.line.at(frame.time), 0, transform, afresh)
+    if seen is None:
         return -np.inf
-    if pairing.are_blank(frame, partner, transform):
-        return np.inf
-    return pairing.template(frame, transform).fit(pairing.follow.of(partner), transform, 4)[0]
+    return np.inf if seen.is_blank else seen.likeness
 
 
 def exact_end(walk: Walk, last: Step, beyond: Step | None, direction: int) -> float:
@@ -31,10 +28,11 @@ def exact_end(walk: Walk, last: Step, beyond: Step | None, direction: int) -> fl
         threshold = (inside + min(outside, inside)) / 2
     else:
         threshold = max(0.4 * inside, outside + 0.1)
+    afresh = drifts(walk.steps)
     low, high = 0, len(frames)  # frames[low] is in the copy, and frames[high] is not
     while high - low > 1:
         middle = (low + high) // 2
-        if _likeness(walk, frames[middle], last.transform) > threshold:
+        if _likeness(walk, frames[middle], last.transform, afresh) > threshold:
             low = middle
         else:
             high = middle

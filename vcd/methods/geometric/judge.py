@@ -5,7 +5,14 @@ import numpy as np
 from vcd.methods.geometric.copies import Copy
 from vcd.methods.geometric.ends import cuts_at, exact_end
 from vcd.methods.geometric.line import FASTEST, SLOWEST
-from vcd.methods.geometric.steps import STILL, Step, motion_along, share_at_rest, uncovered_tiles
+from vcd.methods.geometric.steps import (
+    STILL,
+    Step,
+    drifts,
+    motion_along,
+    share_at_rest,
+    uncovered_tiles,
+)
 from vcd.methods.geometric.stills import held, same_picture
 from vcd.methods.geometric.walk import Walk
 from vcd.methods.segments import max_sum_segment
@@ -26,12 +33,9 @@ def judge(walk: Walk) -> Copy | None:
         return None
 
     agreement, moving = motion_along(steps, counted)
-    goes_on = _scene_goes_on(walk, stretch)
-    # Chance agrees more easily over few steps, and over a stretch picked out of a longer scene.
-    bar = min(0.93, 0.42 + 0.1 * goes_on + (0.65 + 0.35 * goes_on) / (moving + 1) ** 0.6)
     is_proven = (
         moving >= 0.7
-        and agreement >= bar
+        and agreement >= _bar(walk, stretch, moving, share)
         and share >= LEAST_UNCOVERED
         and SLOWEST < walk.line.speed < FASTEST
     )
@@ -52,6 +56,18 @@ def judge(walk: Walk) -> Copy | None:
     certainty = agreement**0.6 * likeness**0.2 * moving / (moving + 0.7) if is_proven else 0
     score = 0.5 + 0.5 * certainty if is_proven else 0.5 * likeness
     return _copy(walk, stretch, score, agreement * is_proven, is_still)
+
+
+def _bar(walk: Walk, stretch: slice, moving: float, share: float) -> float:
+    """The agreement of motion that proves a copy.
+
+    Chance agrees more easily over few steps, and with each liberty that the walk has taken.
+    """
+    is_picked_out = _scene_goes_on(walk, stretch)
+    is_retimed, is_covered = abs(walk.line.speed - 1) > 0.1, share < 0.85
+    luck = 0.65 + 0.35 * is_picked_out + 0.55 * is_retimed + 0.3 * is_covered
+    floor = 0.42 + 0.1 * is_picked_out + 0.12 * drifts(walk.steps[stretch])
+    return min(0.93, floor + luck / (moving + 1) ** 0.6)
 
 
 def _copy(walk: Walk, stretch: slice, score: float, agreement: float, still: bool) -> Copy | None:

@@ -10,18 +10,18 @@ from vcd.methods.geometric.compiled import compiled
 from vcd.methods.geometric.pairing import Details, Pairing
 from vcd.methods.geometric.reel import Span
 
-RATE = 5
+LEAD_RATE, FOLLOW_RATE = 5, 12.5
 SPEEDS = 2.0 ** (np.arange(-12, 13) / 12)
 CHANCE = 0.4  # the correlation of motion that counts neither for nor against
 LEAST_SUM = 1.2
 
 
 def _movements(
-    details: Details, span: Span, transform: np.ndarray | None, inside: np.ndarray
+    details: Details, span: Span, rate: float, transform: np.ndarray | None, inside: np.ndarray
 ) -> np.ndarray:
     """For each tick, how the picture differs from the second around it, as a unit vector."""
     shown = np.flatnonzero(inside)
-    ticks = np.arange(span[0], span[1], 1 / RATE)
+    ticks = np.arange(span[0], span[1], 1 / rate)
     pictures = np.zeros((len(ticks), len(shown)), np.float32)
     for row, tick in zip(pictures, ticks, strict=True):
         if frame := details.reel.at(tick):
@@ -29,20 +29,20 @@ def _movements(
             if transform is not None:
                 picture = warp(picture, transform, inside.shape[::-1])
             row[:] = picture.ravel()[shown]
-    changes = pictures - cv2.blur(pictures, (1, RATE + 2))
+    changes = pictures - cv2.blur(pictures, (1, round(1.4 * rate) | 1))
     changes -= changes.clip(-0.04, 0.04)  # the encoder's flicker
     return changes / np.sqrt((changes**2).sum(1, keepdims=True) + 0.05)
 
 
 @compiled
-def _best_runs(gains: np.ndarray, speed: float) -> np.ndarray:
-    """For each line of this speed: its best sum, and the row and column at the run's peak."""
+def _best_runs(gains: np.ndarray, slope: float) -> np.ndarray:
+    """For each line of this slope: its best sum, and the row and column at the run's peak."""
     rows, columns = gains.shape
-    lead_in = int(speed * rows) + 1
+    lead_in = int(slope * rows) + 1
     runs = np.zeros((columns + lead_in, 3), np.float32)
     sums, peaks = np.zeros(len(runs), np.float32), np.zeros((len(runs), 2), np.float32)
     for row in range(rows):
-        first = lead_in - int(speed * row + 0.5)
+        first = lead_in - int(slope * row + 0.5)
         for column in range(columns):
             line, gain = first + column, gains[row, column]
             if sums[line] <= 0 or gain > peaks[line, 0]:
@@ -50,7 +50,7 @@ def _best_runs(gains: np.ndarray, speed: float) -> np.ndarray:
             sums[line] = max(sums[line], 0) + gain
             if sums[line] > runs[line, 0]:
                 runs[line, 0], runs[line, 1] = sums[line], peaks[line, 1]
-                runs[line, 2] = line - lead_in + speed * peaks[line, 1]
+                runs[line, 2] = line - lead_in + slope * peaks[line, 1]
     return runs
 
 
@@ -65,14 +65,16 @@ def moments(
     inside = overlap(transform, pairing.lead.half, pairing.follow.half)
     if inside.sum() < 20 or min(end - start for start, end in (lead_span, follow_span)) < 1:
         return
-    leading = _movements(pairing.lead, lead_span, None, inside)
-    gains = leading @ _movements(pairing.follow, follow_span, transform, inside).T
+    leading = _movements(pairing.lead, lead_span, LEAD_RATE, None, inside)
+    gains = leading @ _movements(pairing.follow, follow_span, FOLLOW_RATE, transform, inside).T
     # A moment at rest says nothing either way.
     gains -= np.float32(CHANCE) * (0.2 + 0.8 * np.linalg.norm(leading, axis=1, keepdims=True))
     runs = []
     for speed in SPEEDS:
-        best = _best_runs(gains, speed)
+        best = _best_runs(gains, speed * FOLLOW_RATE / LEAD_RATE)
         best[:, 0] *= 1.05 if speed == 1 else 1  # a tie goes to the usual speed
-        runs += [(*run, speed) for run in best[best[:, 0] >= LEAST_SUM].tolist()]
+        sums = np.pad(best[:, 0], 1)
+        is_peak = (best[:, 0] >= LEAST_SUM) & (best[:, 0] >= np.maximum(sums[:-2], sums[2:]))
+        runs += [(*run, speed) for run in best[is_peak].tolist()]
     for _, row, column, speed in sorted(runs, reverse=True):
-        yield lead_span[0] + row / RATE, follow_span[0] + column / RATE, float(speed)
+        yield lead_span[0] + row / LEAD_RATE, follow_span[0] + column / FOLLOW_RATE, float(speed)

@@ -54,3 +54,10 @@ def motion_along(steps: list[Step], counted: np.ndarray) -> tuple[float, float]:
 
 def share_at_rest(steps: list[Step], counted: np.ndarray) -> float:
     return float(np.mean([step.motion(counted).amount < 0.02 for step in steps]))
+
+
+def drifts(steps: list[Step]) -> bool:
+    """Whether the transform changes along the way, as a moving crop's does."""
+    transforms = np.array([step.transform[:2] for step in steps if step.is_alike])
+    low, high = np.quantile(transforms, (0.1, 0.9), axis=0)
+    return bool((high - low).max() > 0.06 * abs(high[:, :2]).max())

@@ -16,7 +16,7 @@ from vcd.methods.geometric.walk import Walk
 from vcd.video import Video
 
 SEED_LIKENESS = 0.33
-TRIES_IN_A_SCENE = 3
+TRIES_IN_A_SCENE = 4
 
 
 class Verifier:
@@ -76,7 +76,10 @@ class Verifier:
         for time, other, speed in moments(pairing, lead, follow, transform):
             if len(failures) == TRIES_IN_A_SCENE:
                 break
-            was_tried = any(abs(time - t) < 2 and abs(other - o) < 2 for t, o in failures)
+            was_tried = any(
+                abs(time - t) < 5 and abs(other - o - speed * (time - t)) < 0.35
+                for t, o in failures
+            )
             if was_tried or self._is_explained(time, other):
                 continue
             seed = pairing.sight(time, other, 0.1, transform)

@@ -148,7 +148,8 @@ class Walk:
         around = self.line.at(time)
         if not self.pairing.follow.reel.holds(around + np.sign(self._seed.time - time) * reach):
             return None
-        sighting = self.pairing.sight(time, around, reach, transform)
+        is_moving = abs(transform - before).max() > 0.015 * abs(transform[:2, :2]).max()
+        sighting = self.pairing.sight(time, around, reach, transform, afresh=is_moving)
         if sighting and not sighting.is_blank and sighting.likeness < 0.85 * self.usual_likeness:
             # The crop may be moving, or the last fit may have strayed.
             enough = max(sighting.likeness + 0.08, 0.55 * self.usual_likeness)
