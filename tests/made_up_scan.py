@@ -26,8 +26,8 @@ def file(path, role="archive", **more):
 def write_scan(out, matches, files=(), groups=()):
     named = {m[s]: role for m in matches for s, role in (("query", "query"), ("video", "archive"))}
     files = [*(file(path, role) for path, role in named.items()), *files]
-    runs = [{"started": day, "finished": day} for day in (YESTERDAY, TODAY)]
-    tables = {"groups": pa.Table.from_pylist(groups)} if groups else {}
+    runs = [{"started": day, "finished": day, "status": "ok"} for day in (YESTERDAY, TODAY)]
+    tables = {"groups": pa.Table.from_pylist(groups, schemas.GROUPS)} if groups else {}
     for name, rows in (("matches", matches), ("files", files), ("runs", runs)):
         schema = getattr(schemas, name.upper())
         table = pa.Table.from_pylist(rows, schema)

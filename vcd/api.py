@@ -1,7 +1,9 @@
-"""The calls behind `vcd.scan`, `vcd.index` and `vcd.compare`."""
+"""The calls behind `vcd.scan`, `vcd.dedup`, `vcd.index` and `vcd.compare`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike, fspath
+from typing import TYPE_CHECKING
 
 from vcd.errors import UsageError
 from vcd.match import Match
@@ -10,6 +12,9 @@ from vcd.progress import Progress, silent
 from vcd.settings import Settings
 from vcd.settings.file import load_settings
 from vcd.summary import Summary
+
+if TYPE_CHECKING:
+    from vcd.run.concluding import Request
 
 Location = str | PathLike[str]
 
@@ -20,6 +25,8 @@ def scan(
     out: Location,
     *,
     store: Location | None = None,
+    ignore: Location | None = None,
+    verdicts: Location | Iterable[Location] = (),
     method: str | None = None,
     config: Location | None = None,
     settings: Settings | None = None,
@@ -28,12 +35,31 @@ def scan(
     """Find copies of the queries in the archive, and bring the tables in `out` up to date.
 
     Each location is a path or a URI. Only what earlier calls have not done is done.
+    Stretches that show a clip in `ignore` are left out. `verdicts` names reviewers' CSV files.
     """
     from vcd.run.scan import run_scan
 
-    store = None if store is None else fspath(store)
-    chosen = _settings(method, config, settings)
-    return run_scan(fspath(archive), fspath(queries), fspath(out), store, chosen, progress)
+    request = _request(archive, fspath(queries), ignore, out, store, verdicts)
+    return run_scan(request, _settings(method, config, settings), progress)
+
+
+def dedup(
+    archive: Location,
+    out: Location,
+    *,
+    store: Location | None = None,
+    ignore: Location | None = None,
+    verdicts: Location | Iterable[Location] = (),
+    method: str | None = None,
+    config: Location | None = None,
+    settings: Settings | None = None,
+    progress: Progress = silent,
+) -> Summary:
+    """Search the archive against itself, as `scan` would, and also write `groups`."""
+    from vcd.run.dedup import run_dedup
+
+    request = _request(archive, None, ignore, out, store, verdicts)
+    return run_dedup(request, _settings(method, config, settings), progress)
 
 
 def index(
@@ -67,6 +93,27 @@ def compare(
     if query in found.unsearchable:
         raise UsageError(f"{query} cannot be searched for: {found.unsearchable[query]}")
     return found.matches.get((query, video), [])
+
+
+def _request(
+    archive: Location,
+    queries: Location | None,
+    ignore: Location | None,
+    out: Location,
+    store: Location | None,
+    verdicts: Location | Iterable[Location],
+) -> "Request":
+    from vcd.run.concluding import Request
+    from vcd.run.sources import Purpose
+    from vcd.verdicts import read_verdicts
+
+    reads: dict[Purpose, Location | None] = {"archive": archive, "query": queries, "ignore": ignore}
+    return Request(
+        {purpose: fspath(at) for purpose, at in reads.items() if at is not None},
+        fspath(out),
+        None if store is None else fspath(store),
+        read_verdicts(*([verdicts] if isinstance(verdicts, str | PathLike) else verdicts)),
+    )
 
 
 def _settings(method: str | None, config: Location | None, settings: Settings | None) -> Settings:

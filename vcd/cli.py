@@ -23,7 +23,18 @@ app = Typer(
 
 # Locations stay strings, because a Path would fold the two slashes of s3://.
 Archive = Annotated[str, Argument(metavar="ARCHIVE", help="Videos: a file, a folder or a URI.")]
-Results = Annotated[str, Argument(metavar="OUT", help="Where a scan wrote its tables.")]
+Results = Annotated[str, Argument(metavar="OUT", help="Where scan or dedup wrote its tables.")]
+Out = Annotated[str, Option(metavar="PATH", help="Where the tables go.")]
+Store = Annotated[
+    str | None, Option(metavar="PATH", help="Where fingerprints are kept.  [default: OUT/store]")
+]
+Ignore = Annotated[
+    list[str] | None,
+    Option(metavar="CLIPS", help="Intros and idents to leave out: a file, folder or URI."),
+]
+Verdicts = Annotated[
+    list[Path] | None, Option(metavar="CSV", help="From the review page. May be repeated.")
+]
 Method = Annotated[str | None, Option(metavar="NAME", help="geometric, minhash or trajectory.")]
 MinScore = Annotated[float | None, Option(metavar="0..1", help="Leave out weaker matches.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML.")]
@@ -55,11 +66,10 @@ def scan(
     queries: Annotated[
         str, Option(metavar="PATH", help="What to look for: a file, folder or URI.")
     ],
-    out: Annotated[str, Option(metavar="PATH", help="Where the tables go.")],
-    store: Annotated[
-        str | None,
-        Option(metavar="PATH", help="Where fingerprints are kept.  [default: OUT/store]"),
-    ] = None,
+    out: Out,
+    store: Store = None,
+    ignore: Ignore = None,
+    verdicts: Verdicts = None,
     method: Method = None,
     min_score: MinScore = None,
     config: Config = None,
@@ -71,7 +81,35 @@ def scan(
 
     settings = _settings(config, assignments, method=method, min_score=min_score)
     with shown_progress() as progress:
-        summary = vcd.scan(archive, queries, out, store=store, settings=settings, progress=progress)
+        known = _known(ignore, verdicts)
+        summary = vcd.scan(
+            archive, queries, out, store=store, settings=settings, progress=progress, **known
+        )
+    print_summary(summary)
+
+
+@app.command()
+def dedup(
+    archive: Archive,
+    out: Out,
+    store: Store = None,
+    ignore: Ignore = None,
+    verdicts: Verdicts = None,
+    method: Annotated[str | None, Option(hidden=True)] = None,
+    min_score: MinScore = None,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Group an archive's duplicates. Deletes nothing."""
+    from vcd.terminal.progress import shown_progress
+    from vcd.terminal.results import print_summary
+
+    settings = _settings(config, assignments, method=method, min_score=min_score)
+    with shown_progress() as progress:
+        known = _known(ignore, verdicts)
+        summary = vcd.dedup(
+            archive, out, store=store, settings=settings, progress=progress, **known
+        )
     print_summary(summary)
 
 
@@ -162,6 +200,12 @@ def demo(
         draw_demo(folder, progress)
     scan(str(folder / "archive"), str(folder / "queries"), str(folder / "out"))
     report(str(folder / "out"))
+
+
+def _known(ignore: list[str] | None, verdicts: list[Path] | None) -> dict[str, Any]:
+    if ignore and len(ignore) > 1:  # or all but the last would be dropped in silence
+        raise UsageError("give --ignore once, with a folder that holds all the clips")
+    return {"ignore": ignore[0] if ignore else None, "verdicts": verdicts or ()}
 
 
 def _settings(config: Path | None, assignments: list[str] | None, **flags: Any) -> "Settings":

@@ -19,5 +19,8 @@ class Summary:
     matches: int = 0
     new_matches: int = 0
     postponed: int = 0  # files and pairs that could not be read just now; the next run tries again
+    groups: int | None = None  # of duplicates; None unless the run looked for them
+    spare_files: int = 0
+    spare_bytes: int = 0
     best: list[dict[str, Any]] = field(default_factory=list)  # top rows of `matches`, by score
     problems: list[tuple[str, str]] = field(default_factory=list)  # the first few (path, reason)

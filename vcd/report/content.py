@@ -1,15 +1,20 @@
 """What the page shows, as plain data. Columns and tables that a scan lacks are left out."""
 
 import hashlib
+import json
 from collections import Counter, defaultdict
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from vcd.finished import Rows, read_rows
 from vcd.wording import edit_of, short_names
 
 _TIMES = ("query_start", "query_end", "video_start", "video_end")
-_COPIED = ("query_id", "video_id", "query_seconds", "video_seconds", "query_covered", "verdict")
+_COPIED = (
+    *("query_id", "video_id", "query_seconds", "video_seconds"),
+    *("query_covered", "best", "tied_with", "verdict"),
+)
 _WORST_FIRST = ("failed", "partial", "skipped")
 
 
@@ -27,24 +32,26 @@ def page_content(out: str, matches: Rows) -> dict[str, Any]:
     ]
     last_start = max((run["started"] for run in runs), default=None)
     members = read_rows(out, "groups", needed=False)
-    queries = {file["path"] for file in files if file["role"] == "query"}
-    others = {file["path"] for file in files if file["role"] != "query"}
-    names = short_names(queries) | short_names(others)
+    names: dict[str, str] = {}
+    for role in ("ignore", "query", "archive"):
+        names |= short_names(file["path"] for file in files if file["role"] == role)
+    settings = json.loads(runs[-1]["settings"] or "{}") if runs else {}
+    zone = ZoneInfo(name) if (name := settings.get("clock", {}).get("time_zone")) else UTC
     troubled = [file for file in files if file["status"] in _WORST_FIRST]
     troubled.sort(key=lambda file: (_WORST_FIRST.index(file["status"]), file["path"]))
     named = {row[side] for row in matches for side in ("query", "video")}
     named.update((row["video"] for row in members), (file["path"] for file in troubled))
     return {
-        "scanned": _in_utc(last_start),
+        "scanned": _written(last_start, zone),
         "statuses": Counter(file["status"] for file in files),
         "names": {path: names.get(path, path) for path in named},
-        "matches": [_match(row, last_start) for row in matches],
+        "matches": [_match(row, last_start, zone) for row in matches],
         "files": troubled,
         "groups": _groups(members),
     }
 
 
-def _match(row: dict[str, Any], last_start: datetime | None) -> dict[str, Any]:
+def _match(row: dict[str, Any], last_start: datetime | None, zone: tzinfo) -> dict[str, Any]:
     return {
         "key": key_of(row),
         "query": row["query"],
@@ -53,8 +60,8 @@ def _match(row: dict[str, Any], last_start: datetime | None) -> dict[str, Any]:
         **{name: row[name] for name in _COPIED if row.get(name) is not None},
         "edit": edit_of(row),
         "new": last_start is not None and row["first_seen"] >= last_start,
-        "first_seen": _in_utc(row["first_seen"]),
-        "aired_at": _in_utc(row.get("aired_at")),
+        "first_seen": _written(row["first_seen"], zone),
+        "aired_at": _written(row.get("aired_at"), zone),
     }
 
 
@@ -75,5 +82,5 @@ def _groups(members: Rows) -> Rows:
     return sorted(listed, key=lambda group: -group["saving"])
 
 
-def _in_utc(instant: datetime | None) -> str | None:
-    return instant.astimezone(UTC).strftime("%Y-%m-%d %H:%M:%S UTC") if instant else None
+def _written(instant: datetime | None, zone: tzinfo) -> str | None:
+    return instant.astimezone(zone).strftime("%Y-%m-%d %H:%M:%S %Z") if instant else None

@@ -61,9 +61,9 @@ class Stock:
 
 def fingerprint(source: Source, shelf: Shelf, cluster: Cluster, meter: Meter) -> Stock:
     """Short files are done in the first round, and the stretches of long ones in the second."""
-    stock = Stock(source, shelf.catalog(source.role))
-    step = Fingerprinting(shelf, source.role, source.location)
-    factor = _QUERY_FACTOR if source.role == "query" else 1
+    stock = Stock(source, shelf.catalog(source.fingerprinted_as))
+    step = Fingerprinting(shelf, source.fingerprinted_as, source.location)
+    factor = _QUERY_FACTOR if source.fingerprinted_as == "query" else 1
     tried: set[tuple[str, int | None]] = set()
     while work := list(_outstanding(stock, tried)):
         tried |= {(reading.target.path, reading.part) for reading, _ in work}

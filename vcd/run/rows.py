@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
-from itertools import product
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,11 @@ from vcd.store.history import Row
 from vcd.store.ledger import Pair
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
+_LACKS = {
+    "archive": "no readable video in the archive",
+    "query": "no usable query",
+    "ignore": "no usable clip to ignore",
+}
 _SHOWN = 10  # problems in a summary
 
 
@@ -25,8 +30,12 @@ def match_rows(
     queries: Mapping[str, Content],
     videos: Mapping[str, Content],
     settings: Settings,
+    once: bool = False,
 ) -> list[Row]:
-    """A row for each occurrence in each pair of files, ranked within its query."""
+    """A row for each occurrence in each pair of files, ranked within its query.
+
+    With `once`, two identical files are paired in one order only.
+    """
     rows: list[Row] = []
     for (query_key, video_key), matches in found.items():
         query, video = queries[query_key], videos[video_key]
@@ -38,7 +47,11 @@ def match_rows(
             "video_seconds": _tidy(video.facts.seconds),
         }
         kept = [r | shared for r in map(_columns, matches) if r["score"] >= settings.min_score]
-        for a, b in product(query.files, video.files):
+        for row in kept:
+            seconds = row["query_end"] - row["query_start"]
+            row["query_covered"] = _tidy(min(1.0, seconds / query.facts.seconds))
+        twins = once and query_key == video_key
+        for b, a in combinations(video.files, 2) if twins else product(video.files, query.files):
             if query.id != video.id or real(a.path) != real(b.path):
                 rows += [row | {"query": a.path, "video": b.path} for row in kept]
     rows.sort(
@@ -128,7 +141,7 @@ def require_usable(stock: Stock, files: list[Row], had_some: bool = False) -> No
         return
     source = stock.source
     first = max(files, key=lambda row: (row["path"] in source.unreadable, _needs_attention(row)))
-    lack = "no usable query" if source.role == "query" else "no readable video in the archive"
+    lack = _LACKS[source.role]
     example = (
         first["reason"] if first["path"] == source.location else "{path}: {reason}".format(**first)
     )

@@ -9,12 +9,11 @@ from datetime import UTC, datetime
 from functools import partial
 
 from vcd.errors import UnavailableError, UsageError, one_line
-from vcd.methods.protocol import Role
 from vcd.progress import Meter, Progress
 from vcd.run.compaction import compact
 from vcd.run.fingerprinting import Stock, fingerprint
 from vcd.run.identify import identify
-from vcd.run.sources import NOUNS, Source, list_source, located
+from vcd.run.sources import NOUNS, Purpose, Source, list_source, located
 from vcd.run.training import draw_examples
 from vcd.settings import Settings
 from vcd.spark.cluster import Cluster
@@ -30,7 +29,7 @@ class Run:
     progress: Progress
     cluster: Cluster
     folders: dict[Kind, Folder]
-    sources: dict[Role, Source]
+    sources: dict[Purpose, Source]
     known: KnownPaths
     locks: list[Callable[[], None]]
     started: datetime
@@ -45,7 +44,7 @@ class Run:
         examples = partial(draw_examples, archive, self.settings, self.cluster, self.progress)
         return Shelf.open(store, self.settings, examples)
 
-    def fingerprint(self, shelf: Shelf, role: Role) -> Stock:
+    def fingerprint(self, shelf: Shelf, role: Purpose) -> Stock:
         meter = Meter(self.progress, f"fingerprint {NOUNS[role]}")
         with self.timing("fingerprint"):
             return fingerprint(self.sources[role], shelf, self.cluster, meter)
@@ -75,7 +74,7 @@ class Run:
 
 @contextmanager
 def begin(
-    reads: Mapping[Role, str], writes: Mapping[Kind, str], settings: Settings, progress: Progress
+    reads: Mapping[Purpose, str], writes: Mapping[Kind, str], settings: Settings, progress: Progress
 ) -> Iterator[Run]:
     """List the sources and lock the folders. Nothing is written until the arguments have passed."""
     started = datetime.now(UTC)

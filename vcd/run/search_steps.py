@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from vcd.errors import one_line
 from vcd.match import Match
 from vcd.methods.local import LastOpened
-from vcd.methods.protocol import Fingerprint, Role
+from vcd.methods.protocol import Fingerprint
 from vcd.run.opening import Opener, Target, check_unchanged
-from vcd.run.sources import check_exists
+from vcd.run.sources import Purpose, check_exists
 from vcd.spark.step import Step, Trouble
 from vcd.store.batches import Place
 from vcd.store.ledger import Pair
@@ -80,7 +80,7 @@ class Check(NamedTuple):
 @dataclass
 class Verifying(Step):
     shelf: Shelf
-    locations: dict[Role, str]
+    locations: dict[Purpose, str]
 
     @cached_property
     def _opener(self) -> Opener:
@@ -95,7 +95,7 @@ class Verifying(Step):
         query = partial(self._open, item.query, last_query, heartbeat)
         video = partial(self._open, item.video, last_video, heartbeat)
         try:
-            return self.shelf.method.verify(pickle.loads(item.evidence), query, video)
+            return self.prove(pickle.loads(item.evidence), query, video)
         except (VideoError, NotVideo) as error:
             self._close()
             return Trouble("crash", one_line(error))
@@ -105,6 +105,11 @@ class Verifying(Step):
                 for role, location in self.locations.items():
                     check_exists(role, location)
             raise
+
+    def prove(
+        self, evidence: Any, query: Callable[[], Video], video: Callable[[], Video]
+    ) -> list[Match]:
+        return self.shelf.method.verify(evidence, query, video)
 
     def finish(self, done: list[tuple[Check, Any]]) -> list[tuple[int, list[Match] | Trouble]]:
         self._close()

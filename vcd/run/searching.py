@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
+from typing import ClassVar
 
 from vcd.progress import Meter
 from vcd.run.fingerprinting import Content
@@ -27,6 +28,8 @@ _FILES_TRIED = 3  # of those that hold one content
 
 @dataclass
 class Search:
+    verifying: ClassVar[type[Verifying]] = Verifying
+
     run: Run
     shelf: Shelf
     ledger: Ledger
@@ -128,7 +131,7 @@ class Search:
                 for lead, cost in by_pair[pair]
             ]
             with self.run.timing("verify"):
-                step, tasks = Verifying(self.shelf, locations), self.run.cluster.tasks(work)
+                step, tasks = self.verifying(self.shelf, locations), self.run.cluster.tasks(work)
                 merged = self.run.cluster.map_reduce(step, tasks, merge_pair, self._verified)
             self.run.counts["candidates"] += len(work)
             for number, pair in enumerate(wave):

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from pyarrow import fs
 
@@ -15,7 +16,8 @@ from vcd.store.paths import KnownPaths
 from vcd.video import Listing, VideoFile, list_files
 from vcd.video.locations import local_path, storable
 
-NOUNS = {"archive": "archive", "query": "queries"}
+Purpose = Literal["archive", "query", "ignore"]
+NOUNS = {"archive": "archive", "query": "queries", "ignore": "clips to ignore"}
 
 
 def located(location: str, what: str) -> str:
@@ -49,11 +51,15 @@ def real(path: str) -> str:
 
 @dataclass
 class Source:
-    role: Role
+    role: Purpose
     location: str
     listing: Listing
     files: dict[str, list[VideoFile]] = field(default_factory=dict)  # by content id
     unreadable: dict[str, str] = field(default_factory=dict)  # why not just now, by path
+
+    @property
+    def fingerprinted_as(self) -> Role:
+        return "archive" if self.role == "archive" else "query"
 
     def check_reachable(self) -> None:
         """Files that cannot be read are postponed, unless all of their storage has gone."""
@@ -66,7 +72,7 @@ class Source:
             raise _unreachable(self.role, self.location, "it has become empty")
 
 
-def check_exists(role: Role, location: str) -> None:
+def check_exists(role: Purpose, location: str) -> None:
     """For executors, which in an outage would otherwise wait out the retries of every file."""
     try:
         exists = Folder(location).info().type != fs.FileType.NotFound
@@ -76,7 +82,7 @@ def check_exists(role: Role, location: str) -> None:
         raise _unreachable(role, location, "an executor does not find it")
 
 
-def list_source(role: Role, location: str, known: KnownPaths, ours: Iterable[str]) -> Source:
+def list_source(role: Purpose, location: str, known: KnownPaths, ours: Iterable[str]) -> Source:
     """List a location, without the folders that vcd writes."""
     was_seen = any(lies_in(path, location) for path in known)
     try:
@@ -107,5 +113,5 @@ def _leave_out(listing: Listing, location: str, ours: Iterable[str]) -> None:
     listing.skipped = [entry for entry in listing.skipped if not entry[0].startswith(prefixes)]
 
 
-def _unreachable(role: Role, location: str, why: str) -> VcdError:
+def _unreachable(role: Purpose, location: str, why: str) -> VcdError:
     return UnavailableError(f"cannot read the {NOUNS[role]} at {location}: {why}; nothing was lost")

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from vcd.settings.clock import ClockSettings
+from vcd.settings.dedup import DedupSettings
 from vcd.settings.geometric import GeometricSettings
 from vcd.settings.minhash import MinhashSettings
 from vcd.settings.run import RunSettings
@@ -20,6 +22,8 @@ class Settings:
     # Seeds the sample of the archive that a codebook is trained on, and the training.
     seed: Annotated[int, Field(ge=0, lt=2**32)] = 0
     run: RunSettings = field(default_factory=RunSettings)
+    clock: ClockSettings = field(default_factory=ClockSettings)
+    dedup: DedupSettings = field(default_factory=DedupSettings)
     geometric: GeometricSettings = field(default_factory=GeometricSettings)
     minhash: MinhashSettings = field(default_factory=MinhashSettings)
     trajectory: TrajectorySettings = field(default_factory=TrajectorySettings)

@@ -16,7 +16,7 @@ from vcd.errors import UnavailableError, VcdError, one_line
 from vcd.progress import Meter
 from vcd.settings.run import RunSettings
 from vcd.spark.packing import pack, runs
-from vcd.spark.partitions import map_partition, reduce_partition
+from vcd.spark.partitions import map_partition, reduce_part, reduce_partition
 from vcd.spark.step import Step
 from vcd.spark.task import Orders
 
@@ -82,6 +82,20 @@ class Cluster:
         with self._orders(step) as orders, self._mapped(orders, job, meter) as outputs:
             shuffled = outputs.flatMap(pickle.loads).partitionBy(reducers, int)
             return dict(shuffled.mapPartitions(partial(reduce_partition, reduce)).collect())
+
+    def shuffle(
+        self, step: Step, tasks: list[Work], reduces: list[Callable], parts: int, meter: Meter
+    ) -> list[Any]:
+        """The step hands on (part, value) pairs, and so does each reduce but the last.
+
+        A reduce gets all the values of one part.
+        """
+        job = list(map(_pickled, tasks))
+        with self._orders(step) as orders, self._mapped(orders, job, meter) as outputs:
+            rdd = outputs.flatMap(pickle.loads)
+            for reduce in reduces:
+                rdd = rdd.partitionBy(parts, int).mapPartitions(partial(reduce_part, reduce))
+            return rdd.collect()
 
     @contextmanager
     def _orders(self, step: Step) -> Iterator[Orders]:

@@ -22,3 +22,10 @@ def reduce_partition(
     for key, value in pairs:
         groups[key].append(value)
     return [(key, reduce(values)) for key, values in groups.items()]
+
+
+def reduce_part(
+    reduce: Callable[[list[Any]], Iterable[Any]], pairs: Iterable[tuple[int, Any]]
+) -> Iterable[Any]:
+    values = [value for _, value in pairs]
+    return reduce(values) if values else []

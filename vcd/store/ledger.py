@@ -9,7 +9,7 @@ from typing import Any, Self
 from vcd.match import Box, Match
 from vcd.store.folder import Folder
 
-_FILE = "state/ledger.json.gz"
+_FILE = "state/{}.json.gz"
 
 Pair = tuple[str, str]  # the keys of a query and a video
 
@@ -22,30 +22,33 @@ class Ledger:
     """
 
     recipe: str  # stands for the shelf and the settings that all of this depends on
+    name: str = "ledger"
     last_number: int = 0
     queries: dict[str, int] = field(default_factory=dict)
     unsearchable: dict[str, str] = field(default_factory=dict)  # why, by query
     searched_up_to: dict[str, int] = field(default_factory=dict)  # by video
     pending: set[Pair] = field(default_factory=set)
+    compared: set[Pair] = field(default_factory=set)  # in a de-duplication, pending or done
     matches: dict[Pair, list[Match]] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, folder: Folder, recipe: str) -> Self:
+    def load(cls, folder: Folder, recipe: str, name: str = "ledger") -> Self:
         """An empty ledger, if the saved one was made by another recipe."""
-        data = folder.read(_FILE)
-        with folder.parsing(_FILE):
+        data = folder.read(_FILE.format(name))
+        with folder.parsing(_FILE.format(name)):
             saved = json.loads(gzip.decompress(data)) if data else {}
         if saved.get("recipe") != recipe:
-            return cls(recipe)
-        saved["pending"] = set(map(tuple, saved["pending"]))
+            return cls(recipe, name)
+        saved |= {key: set(map(tuple, saved.get(key, []))) for key in ("pending", "compared")}
         saved["matches"] = {(q, v): list(map(_match, found)) for q, v, found in saved["matches"]}
         return cls(**saved)
 
     def save(self, folder: Folder) -> None:
         matches = [(*pair, list(map(vars, found))) for pair, found in self.matches.items()]
-        fields = vars(self) | {"pending": sorted(self.pending), "matches": matches}
+        fields = vars(self) | {"matches": matches}
+        fields |= {"pending": sorted(self.pending), "compared": sorted(self.compared)}
         text = json.dumps(fields, default=lambda scalar: scalar.item())  # one of NumPy's
-        folder.write(_FILE, gzip.compress(text.encode(), compresslevel=1))
+        folder.write(_FILE.format(self.name), gzip.compress(text.encode(), compresslevel=1))
 
     def add_query(self, key: str) -> None:
         self.last_number += 1
@@ -61,6 +64,7 @@ class Ledger:
         self.unsearchable = {key: why for key, why in self.unsearchable.items() if key in queries}
         self.searched_up_to = {key: self.searched_up_to.get(key, 0) for key in videos}
         self.pending = set(filter(stays, self.pending))
+        self.compared = set(filter(stays, self.compared))
         self.matches = {pair: found for pair, found in self.matches.items() if stays(pair)}
 
 

@@ -27,6 +27,11 @@ MATCHES = pa.schema(
         ("video_seconds", pa.float64()),
         ("query_id", pa.string()),
         ("video_id", pa.string()),
+        ("query_covered", pa.float64()),
+        ("best", pa.bool_()),
+        ("tied_with", pa.string()),
+        ("aired_at", INSTANT),
+        ("verdict", pa.string()),
     ]
 )
 
@@ -49,6 +54,21 @@ FILES = pa.schema(
     ]
 )
 
+GROUPS = pa.schema(
+    [
+        ("group", pa.int32()),
+        ("video", pa.string()),
+        ("keep", pa.bool_()),
+        ("covered", pa.float64()),
+        ("kept_as", pa.string()),
+        ("bytes", pa.int64()),
+        ("seconds", pa.float64()),
+        ("width", pa.int32()),
+        ("height", pa.int32()),
+        ("content_id", pa.string()),
+    ]
+)
+
 RUNS = pa.schema(
     [
         ("started", INSTANT),
@@ -57,7 +77,7 @@ RUNS = pa.schema(
         *((name, pa.string()) for name in ("method", "settings", "version")),
         *((name, pa.int64()) for name in ("read", "partial", "failed", "skipped", "fingerprinted")),
         *((name, pa.int64()) for name in ("pairs_searched", "candidates", "postponed")),
-        *((name, pa.int64()) for name in ("matches", "new_matches")),
+        *((name, pa.int64()) for name in ("comparisons", "matches", "new_matches")),
         *((f"{stage}_seconds", pa.float64()) for stage in ("fingerprint", "search", "verify")),
         ("seconds", pa.float64()),
     ]

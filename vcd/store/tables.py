@@ -12,6 +12,7 @@ _SCHEMAS = {
     "matches": schemas.MATCHES,
     "history": schemas.HISTORY,
     "files": schemas.FILES,
+    "groups": schemas.GROUPS,
     "runs": schemas.RUNS,
 }
 

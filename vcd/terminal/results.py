@@ -3,6 +3,9 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
+
+from rich.filesize import decimal
 
 from vcd.match import Match
 from vcd.summary import Summary
@@ -16,9 +19,13 @@ def print_summary(summary: Summary) -> None:
     for path, reason in summary.problems:
         say(f"{path}: {reason}", "yellow")
     if summary.out is not None:
-        shown = f"; the best {len(summary.best)} are above" * (len(summary.best) < summary.matches)
+        shown = f"; the best {len(summary.best)} shown" * (len(summary.best) < summary.matches)
         matches = counted(summary.matches, "match", "matches")
         say(f"{matches}, {summary.new_matches:,} new{shown}.", "bold")
+    if summary.groups is not None:
+        groups, spare = counted(summary.groups, "group"), counted(summary.spare_files, "spare file")
+        saving = f"; {spare} of {decimal(summary.spare_bytes)}, not deleted" * bool(summary.groups)
+        say(f"{groups} of duplicates{saving}.", "bold")
     partly = f" ({summary.partial:,} only in part)" if summary.partial else ""
     say(
         f"{counted(summary.read, 'file')} read{partly}, {summary.failed:,} failed, "
@@ -42,13 +49,19 @@ def _print_best(summary: Summary) -> None:
             _stretch(row["query_start"], row["query_end"]),
             videos[row["video"]],
             _stretch(row["video_start"], row["video_end"]),
-            edit_of(row),
+            edit_of(row) + _standing(row),
         )
         for row in summary.best
     ]
     headings = ("Score", "Query", "In the query", "Video", "In the video", "Edit")
     print_table(headings, rows, words={"Query", "Video", "Edit"})
     say()
+
+
+def _standing(row: dict[str, Any]) -> str:
+    if row.get("tied_with"):
+        return "; another query fits as well"
+    return "" if row.get("best", True) else "; another query fits better"
 
 
 def print_comparison(matches: Sequence[Match], as_json: bool) -> None:

@@ -2,6 +2,7 @@
 const LINE_HEIGHT = 48;
 const filters = $("filters").elements;
 const searchable = (text) => text.normalize().toLowerCase();
+const isOutranked = (match) => match.best === false && match.verdict !== "not a copy";
 let shown = [];
 let lines = [];
 
@@ -13,8 +14,10 @@ function applyFilters() {
   const words = searchable(filters.text.value).split(/\s+/);
   const [least, verdict, side] = [+filters.score.value, filters.verdict.value, filters.group.value];
   const onlyNew = filters.fresh.checked;
+  const onlyBest = filters.best.checked;
   const passing = content.matches.filter((match) =>
-    match.score >= least && (match.new || !onlyNew) && (verdict === "any" || verdict === match.verdict)
+    match.score >= least && !(onlyBest && match.best === false)
+    && (match.new || !onlyNew) && (verdict === "any" || verdict === match.verdict)
     && words.every((word) => match.names.includes(word)));
   const groups = grouped(passing, (match) => match[side]);
   shown = [...groups.values()].flat();
@@ -53,7 +56,7 @@ function headingLine({ path, size }) {
 
 function matchLine(match) {
   const other = filters.group.value === "query" ? "video" : "query";
-  const label = match.verdict || (match.new && "new");
+  const label = match.verdict || (isOutranked(match) && "outranked") || (match.tied_with && "tied") || (match.new && "new");
   const badge = label && element("span", { className: "badge" }, label);
   if (badge) badge.dataset.verdict = match.verdict;
   return element(

@@ -1,0 +1,1 @@
+"""Measurements of `vcd dedup`: what it finds, and how its work grows."""

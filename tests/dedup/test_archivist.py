@@ -1,0 +1,95 @@
+import shutil
+from pathlib import Path
+
+import pytest
+
+import vcd
+from tests.dedup.footage import write
+from vcd.cli import main
+from vcd.finished import read_rows
+from vcd.settings.file import load_settings
+from vcd.verdicts import COLUMNS
+
+INTRO = (1, 0, 5)
+
+
+def pairs(out):
+    rows = read_rows(str(out), "matches")
+    return sorted(tuple(sorted(Path(row[s]).stem for s in ("query", "video"))) for row in rows)
+
+
+def kept_as(out):
+    return {Path(r["video"]).stem: Path(r["kept_as"]).stem for r in read_rows(str(out), "groups")}
+
+
+def last_run(out, *columns):
+    return [read_rows(str(out), "runs")[-1][column] for column in columns]
+
+
+def test_an_archive_that_changes(tmp_path, spark):
+    archive, out = tmp_path / "archive", tmp_path / "out"
+    write(archive / "one.mp4", INTRO, (2, 0, 12))
+    write(archive / "small.mp4", (2, 0.7, 12), size=(240, 136))
+    write(archive / "two.mp4", INTRO, (3, 0, 8))
+    summary = vcd.dedup(archive, out)
+    assert pairs(out) == [("one", "small"), ("one", "two")]
+    assert kept_as(out) == {"one": "one", "small": "one"}
+    assert (summary.groups, summary.spare_bytes) == (1, (archive / "small.mp4").stat().st_size)
+
+    shutil.copy(archive / "two.mp4", archive / "twin.mp4")
+    (archive / "a link.mp4").symlink_to("one.mp4")
+    vcd.dedup(archive, out)
+    assert last_run(out, "fingerprinted", "comparisons", "pairs_searched") == [0, 0, 0]
+    assert kept_as(out) == {"one": "one", "small": "one", "two": "two", "twin": "two"}
+    assert pairs(out) == [("one", "small"), ("one", "twin"), ("one", "two"), ("twin", "two")]
+
+    (archive / "twin.mp4").unlink()
+    write(archive / "late.mp4", (3, 0.4, 8))
+    vcd.dedup(archive, out)
+    assert last_run(out, "fingerprinted", "pairs_searched") == [1, 1]
+    assert kept_as(out) == {"one": "one", "small": "one", "two": "two", "late": "two"}
+
+    (row,) = [row for row in read_rows(str(out), "matches") if row["query"].endswith("late.mp4")]
+    cells = [str((row | {"verdict": "Not a copy"})[column]) for column in COLUMNS]
+    (verdicts := tmp_path / "verdicts.csv").write_text(f"{','.join(COLUMNS)}\n{','.join(cells)}\n")
+    vcd.dedup(archive, out, ignore=write(tmp_path / "intro.mp4", INTRO), verdicts=verdicts)
+    assert last_run(out, "comparisons") == [0]
+    assert pairs(out) == [("late", "two"), ("one", "small")]
+    assert kept_as(out) == {"one": "one", "small": "one"}
+
+    vcd.dedup(archive, out)
+    assert last_run(out, "comparisons", "pairs_searched", "new_matches") == [0, 0, 0]
+    assert ("one", "two") in pairs(out)
+
+    with pytest.raises(vcd.VcdError, match="holds the results of vcd dedup"):
+        vcd.scan(archive, archive / "one.mp4", out)
+
+
+def test_more_copies_than_partners_make_one_group_across_stretches(tmp_path, spark):
+    # Two pairs that are sampled alike, so that each video's one partner is its fellow.
+    for name, start, width in ("a", 0, 320), ("b", 0, 256), ("c", 1, 224), ("d", 1, 192):
+        write(tmp_path / f"archive/{name}.mp4", (2, start, 17), size=(width, width * 9 // 16))
+    settings = load_settings(None, {"dedup": {"partners": 1}, "run": {"stretch_seconds": 10}})
+    vcd.dedup(tmp_path / "archive", tmp_path / "out", settings=settings)
+    assert kept_as(tmp_path / "out") == dict.fromkeys("abcd", "a")
+
+
+def test_one_video_has_no_groups(tmp_path, spark):
+    assert vcd.dedup(write(tmp_path / "a.mp4", INTRO), tmp_path / "out").groups == 0
+    assert kept_as(tmp_path / "out") == {}
+
+
+@pytest.mark.parametrize(
+    ("more", "why"),
+    [
+        (["--method", "minhash"], "dedup needs the geometric method"),
+        (["--ignore", "nowhere"], "cannot find the clips to ignore"),
+        (["--ignore", "a", "--ignore", "b"], "give --ignore once"),
+        (["--verdicts", "nowhere.csv"], "cannot read nowhere.csv"),
+    ],
+)
+def test_refusals_write_nothing(tmp_path, capsys, more, why):
+    with pytest.raises(SystemExit, match="2"):
+        main(["dedup", str(write(tmp_path / "a.mp4", INTRO)), "--out", f"{tmp_path}/out", *more])
+    assert why in capsys.readouterr().err
+    assert not (tmp_path / "out").exists()

@@ -1,0 +1,1 @@
+"""From matches to decisions: plain functions over what a search found."""

@@ -1,0 +1,78 @@
+"""Looking closely at rival queries that match one stretch equally well, once for each stretch."""
+
+import json
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+
+from vcd.decide.closer import leaning
+from vcd.match import Match
+from vcd.progress import Meter
+from vcd.run.fingerprinting import Content
+from vcd.run.opening import Opener, Target, check_unchanged
+from vcd.run.run import Run
+from vcd.spark.step import Step
+from vcd.store.folder import Folder
+from vcd.store.history import Row
+from vcd.store.shelf import digest
+from vcd.wording import box_of
+
+_FILE = "state/duels.json"
+_LONGEST = 180.0  # seconds; longer rivals are versions of a work, and dear to decode again
+_PER_SECOND = 0.1  # rough seconds on one core
+_TIMES = ("query_start", "query_end", "video_start", "video_end")
+
+
+@dataclass
+class Duelling(Step):
+    """An item is the files of the video and of two queries, and the queries' matches."""
+
+    store: Folder
+
+    @cached_property
+    def _opener(self) -> Opener:
+        return Opener(self.store)
+
+    def work(self, item: tuple[list[Target], list[Match]], heartbeat: Callable[[], None]) -> float:
+        targets, matches = item
+        for target in targets:
+            check_unchanged(target)
+        with ExitStack() as stack:
+            video, *queries = (
+                stack.enter_context(self._opener.open(t, heartbeat)) for t in targets
+            )
+            return leaning(video, *zip(queries, matches, strict=True))
+
+
+def leanings(
+    run: Run, contents: Mapping[str, Content], pairs: list[tuple[Row, Row]]
+) -> list[float]:
+    """For each pair of rows. One that cannot be read just now gets 0, and is tried next time."""
+    out = run.folders["output"]
+    with out.parsing(_FILE):
+        saved = json.loads(out.read(_FILE) or "{}")
+    names = [digest([[r[n] for n in ("query_id", "video_id", *_TIMES)] for r in p]) for p in pairs]
+    known = {name: saved[name] for name in names if name in saved}
+    probes = {content.id: content.facts.probe for content in contents.values()}
+    work = {}
+    for name, (a, b) in zip(names, pairs, strict=True):
+        if name not in known and (seconds := a["video_end"] - a["video_start"]) <= _LONGEST:
+            sides = (a, "video"), (a, "query"), (b, "query")
+            targets = [Target(r[s], r[f"{s}_id"], probes[r[f"{s}_id"]]) for r, s in sides]
+            work[name] = (targets, [_match(a), _match(b)]), _PER_SECOND * seconds
+    if work:
+        meter = Meter(run.progress, "compare rivals", sum(cost for _, cost in work.values()))
+        with run.timing("verify"):
+            tasks = run.cluster.tasks(list(work.values()))
+            results = run.cluster.map(Duelling(run.folders["store"]), tasks, meter)
+        known |= {name: r for name, r in zip(work, results, strict=True) if isinstance(r, float)}
+    if known != saved:
+        run.check_locks()
+        out.write(_FILE, json.dumps(known).encode())
+    return [known.get(name, 0.0) for name in names]
+
+
+def _match(row: Row) -> Match:
+    plain = {name: row[name] for name in (*_TIMES, "score", "mirrored", "rotation")}
+    return Match(**plain, query_box=box_of(row, "query"), video_box=box_of(row, "video"))

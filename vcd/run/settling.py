@@ -1,0 +1,120 @@
+"""Settling nominated pairs: the shorter video becomes a query, but only where it was nominated."""
+
+import pickle
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, NamedTuple
+
+from vcd.decide.votes import WINDOW
+from vcd.match import Match
+from vcd.methods.protocol import Fingerprint
+from vcd.methods.stretches import joined, stretches
+from vcd.progress import Meter
+from vcd.run.joining import join
+from vcd.run.search_steps import Lead, Verifying
+from vcd.run.searching import Search
+from vcd.store.batches import Place
+from vcd.store.ledger import Pair
+from vcd.video import Video
+
+_TILE = 6.0  # seconds of a query that are fingerprinted at a time
+
+
+class Nominated(NamedTuple):
+    """A stretch of the query, and one of the video."""
+
+    span: tuple[float, float]
+    moments: list[float]  # of the query, likeliest first; none if all of it is to be searched
+    video: Place
+
+
+@dataclass
+class Settling(Verifying):
+    def prove(
+        self, evidence: Nominated, query: Callable[[], Video], video: Callable[[], Video]
+    ) -> list[Match]:
+        method, (start, end) = self.shelf.method, evidence.span
+        stored = self.shelf.read("archive", [evidence.video])
+        last = max(0, round((end - start) / _TILE) - 1)
+
+        @cache
+        def tile(number: int) -> Fingerprint:
+            stop = end if number == last else start + (number + 1) * _TILE
+            return method.fingerprint(query(), start + number * _TILE, stop, "query")
+
+        def candidates(tiles: Iterable[int]) -> list[Any]:
+            seen = replace(joined(list(map(tile, tiles))), start=start, end=end)
+            return [found.evidence for found in method.search(method.index([seen]), stored)]
+
+        likely = [min(max(int((at - start) / _TILE), 0), last) for at in evidence.moments]
+        # A false nomination should cost a few seconds of decoding, not the whole stretch.
+        if likely and not any(candidates([number]) for number in likely):
+            return []
+        reach = round(WINDOW / _TILE)
+        near = [n for n in range(last + 1) if min((abs(n - m) for m in likely), default=0) <= reach]
+        return [match for found in candidates(near) for match in method.verify(found, query, video)]
+
+
+class SelfSearch(Search):
+    """The archive on both sides. `searched_up_to` is 1 for a video that has met all the others."""
+
+    verifying = Settling
+
+    def catch_up(self) -> None:
+        self._verified = Meter(self.run.progress, "verify")
+        new = {key for key, reached in self.ledger.searched_up_to.items() if not reached}
+        if new and len(self.videos) > 1:
+            self._settle(self._nominated(new))
+        self.settle_whole(list(self.ledger.pending - self.troubles.keys()))
+        waiting = {key for pair in self.troubles for key in pair}
+        self.ledger.searched_up_to |= dict.fromkeys(new - waiting, 1)
+
+    def settle_whole(self, pairs: Iterable[Pair]) -> bool:
+        """Compare these from end to end. Returns whether any had yet to be compared."""
+        return self._settle(
+            self._lead(pair, span, [], other.place)
+            for pair in sorted({self._shorter_first(*pair) for pair in pairs})
+            for span in self._spans(pair[0])
+            for other in self.videos[pair[1]].stretches
+        )
+
+    def _settle(self, leads: Iterable[Lead]) -> bool:
+        done = (self.ledger.compared - self.ledger.pending) | self.troubles.keys()
+        leads = [lead for lead in leads if lead.pair not in done]
+        if pairs := {lead.pair for lead in leads}:
+            self.ledger.compared |= pairs
+            self.ledger.pending |= pairs
+            self.run.counts["pairs_searched"] += len(pairs)
+            self._verify(leads)
+        return bool(pairs)
+
+    def _nominated(self, new: set[str]) -> Iterator[Lead]:
+        parts = [(key, part) for key in sorted(self.videos) for part in self.videos[key].stretches]
+        with self.run.timing("search"):
+            meter = Meter(self.run.progress, "search")
+            found, compared = join(self.run.cluster, self.shelf, parts, new, meter)
+        self.run.counts["comparisons"] += compared
+        moments: dict[tuple, dict[float, float]] = defaultdict(dict)
+        for own, other, time, other_time, _ in sorted(found.tolist(), key=lambda row: -row[-1]):
+            pair = self._shorter_first(parts[own][0], parts[other][0])
+            if pair[0] != parts[own][0]:
+                other, time = own, other_time
+            spans = self._spans(pair[0])
+            span = next((span for span in spans if time < span[1]), spans[-1])
+            moments[pair, span, parts[other][1].place].setdefault(time // _TILE, time)
+        for (pair, span, place), times in moments.items():
+            yield self._lead(pair, span, list(times.values()), place)
+
+    def _lead(self, pair: Pair, span: tuple[float, float], moments: list, place: Place) -> Lead:
+        seconds = min(span[1] - span[0], WINDOW * len(moments) or span[1])
+        return Lead(pair, span[0], pickle.dumps(Nominated(span, moments, place)), 3 * seconds)
+
+    def _spans(self, key: str) -> list[tuple[float, float]]:
+        facts = self.videos[key].facts
+        return stretches(facts.cuts, facts.seconds)
+
+    def _shorter_first(self, *keys: str) -> Pair:
+        shorter, longer = sorted(keys, key=lambda key: (self.videos[key].facts.seconds, key))
+        return shorter, longer
