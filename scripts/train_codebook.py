@@ -138,7 +138,9 @@ def train() -> Arrays:
     codebook = {name: array.astype(np.float32) for name, array in codebook.items()}
     words = codes.encode(pairs.reshape(-1, sift.LENGTH), codebook, words_each=4)["word"]
     uses = np.bincount(words.ravel(), minlength=codes.WORDS)
-    return codebook | {"crowded_words": np.argsort(-uses, kind="stable")[:CROWDED].astype(np.uint16)}
+    return codebook | {
+        "crowded_words": np.argsort(-uses, kind="stable")[:CROWDED].astype(np.uint16)
+    }
 
 
 if __name__ == "__main__":

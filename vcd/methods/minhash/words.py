@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from vcd.methods.codebooks import nearest_words
 from vcd.methods.blank import is_colour_bars
+from vcd.methods.codebooks import nearest_words
 from vcd.methods.minhash.heap import NO_WORD
 
 #: 120x90. The best points are large ones, and are found as surely here as at 320x240.
