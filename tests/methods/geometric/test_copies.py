@@ -227,3 +227,29 @@ def test_a_quick_rhythm_is_matched_on_the_right_beat(compare, original):
     frames = [dance(number) for number in range(10 * FPS)]
     (match,) = compare(frames[13:], frames)
     assert times(match) == pytest.approx((0, 9.48, 0.52, 10), abs=0.1)
+
+
+@pytest.mark.parametrize("removed", [15, 25, 50])
+def test_a_jump_cut_gives_a_row_for_each_side(compare, original, removed):
+    rows = compare(original[50:150] + original[150 + removed : 300], original)
+    resumes = 6 + removed / FPS
+    wanted = [(0, 4, 2, 6), (4, 16 - resumes, resumes, 12)]
+    assert np.array([times(row) for row in rows]) == pytest.approx(np.array(wanted), abs=0.15)
+
+
+def test_a_short_excerpt_is_found_beside_a_whole_airing(compare, original, other):
+    advert, gap = original[: 8 * FPS], other[: 2 * FPS]
+    _, excerpt = compare(advert, gap + advert + gap + advert[75:130] + gap)
+    assert times(excerpt) == pytest.approx((3, 5.2, 12, 14.2), abs=0.1)
+
+
+def test_a_slide_shown_again_is_found_again(compare):
+    rows = compare(slide(1, 3), slide(1, 8) + slide(2, 8) + slide(1, 8))
+    assert [times(row)[2:] for row in rows] == [(0, 8), (16, 24)]
+
+
+def test_a_slide_is_timed_at_one_frame_a_second(tmp_path):
+    talk = (slide(1, 9) + slide(2, 3) + slide(3, 4))[::FPS]
+    query = write_video(tmp_path / "query.mp4", slide(2, 4))
+    (match,) = vcd.compare(query, write_video(tmp_path / "video.mp4", talk, fps=1))
+    assert times(match) == (0, 4, 9, 12)

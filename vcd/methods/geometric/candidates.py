@@ -7,6 +7,7 @@ import numpy as np
 
 WORTH_DECODING = 0.95
 WORTH_KEEPING = 0.75  # such anchors only help to outline a scene
+KEPT_EACH_MOMENT = 6
 
 
 class Evidence(NamedTuple):
@@ -38,7 +39,14 @@ def promising_pairs(anchors: np.ndarray) -> Iterator[np.ndarray]:
     )
     for pair in np.split(anchors, changes):
         if len(pair) and strength(pair[:1])[0] >= WORTH_DECODING:
-            yield pair
+            yield pair[_is_among_best(pair["video_time"]) | _is_among_best(pair["query_time"] // 1)]
+
+
+def _is_among_best(moments: np.ndarray) -> np.ndarray:
+    """The first few of each moment. A fixed camera pairs every moment with all the others."""
+    order = np.argsort(moments, kind="stable")
+    ranks = np.arange(len(order)) - np.searchsorted(moments[order], moments[order])
+    return ranks[np.argsort(order)] < KEPT_EACH_MOMENT
 
 
 def seconds_to_decode(anchors: np.ndarray) -> float:

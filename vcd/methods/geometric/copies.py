@@ -1,10 +1,11 @@
 """A proven copy, and how it stands to another between the same two videos."""
 
 from dataclasses import dataclass
+from itertools import starmap
 
 import numpy as np
 
-from vcd.methods.geometric.reel import Span
+from vcd.video.probe import Span
 
 
 @dataclass(frozen=True)
@@ -21,41 +22,67 @@ class Copy:
 
     @property
     def worth(self) -> float:
-        return min(_length(self.lead), _length(self.follow)) * self.score**8
+        """A close fit outweighs a longer line that only roughly fits."""
+        return min(_length(self.lead), _length(self.follow)) / (1.03 - self.agreement)
 
-    def yields_to(self, known: "Copy") -> bool:
-        return (
-            known is not self
-            and self.worth <= known.worth
-            and (self._repeats(known) or self._echoes(known))
-        )
-
-    def _repeats(self, known: "Copy") -> bool:
+    def repeats(self, known: "Copy") -> bool:
         """Whether it is another reading of the same occurrence."""
-        shares = share_of(self.lead, known.lead), share_of(self.follow, known.follow)
-        return min(shares) > 0.1 and max(shares) > 0.5
+        pairs = (self.lead, known.lead), (self.follow, known.follow)
+        return max(starmap(_gap, pairs)) < -0.2 and max(starmap(share_of, pairs)) > 0.5
 
-    def _echoes(self, known: "Copy") -> bool:
+    def echoes(self, known: "Copy") -> bool:
         """Whether it pairs a stretch of `known` with a lookalike, such as a repeated gesture.
 
-        A true second occurrence agrees as well as the first, or was cut into its video.
+        A true second occurrence agrees closely, or fairly well and was cut into its video.
         """
-        for own, other, cuts in (
-            (self.lead, known.lead, self.follow_cuts),
-            (self.follow, known.follow, self.lead_cuts),
+        for own, other, is_apart, is_spliced in (
+            (self.lead, known.lead, _gap(self.follow, known.follow) > 1, all(self.follow_cuts)),
+            (self.follow, known.follow, _gap(self.lead, known.lead) > 1, all(self.lead_cuts)),
         ):
-            if share_of(own, other) > 0.5:
-                is_scrap = _length(own) < min(2.5, 0.8 * _length(other))
-                is_as_good = self.agreement > known.agreement - 0.04
-                is_spliced = all(cuts) and self.agreement > (0.5 if _length(own) > 6 else 0.8)
-                return is_scrap or not (is_as_good or is_spliced)
+            if share_of(own, other) <= 0.5:
+                continue
+            is_long, as_good = _length(own) > 6, known.agreement - 0.04
+            if _length(own) < min(2.5, 0.8 * _length(other)):
+                enough = 0.93 if is_spliced else np.inf
+            elif is_spliced:
+                enough = min(as_good, 0.5 if is_long else 0.8)
+            else:
+                enough = min(as_good, 0.88) if is_long and is_apart else as_good
+            return self.agreement < enough
         return False
+
+
+def distinct(copies: list[Copy]) -> list[Copy]:
+    """One for each occurrence."""
+    kept: list[Copy] = []
+    #: In a seamless loop each turn is as good as the next, and they are all one occurrence.
+    equals: list[Copy] = []
+    rest = sorted(copies, key=lambda copy: -copy.worth)
+    while rest:
+        turn = next((c for c in rest if any(_is_turn_of(c, known) for known in equals)), None)
+        copy = turn or rest[0]
+        rest = [other for other in rest if other is not copy]
+        if turn:
+            equals.append(copy)
+        elif not any(copy.repeats(known) or copy.echoes(known) for known in kept):
+            kept.append(copy)
+            equals.append(copy)
+    return kept
+
+
+def _is_turn_of(copy: Copy, known: Copy) -> bool:
+    is_as_long = abs(_length(copy.lead) - _length(known.lead)) < 0.3
+    return is_as_long and copy.agreement > max(0.9, known.agreement - 0.04) and copy.repeats(known)
 
 
 def _length(span: Span) -> float:
     return span[1] - span[0]
 
 
+def _gap(span: Span, other: Span) -> float:
+    return max(span[0], other[0]) - min(span[1], other[1])
+
+
 def share_of(span: Span, other: Span) -> float:
     """How much of `span` lies in `other`; negative if they are apart."""
-    return (min(span[1], other[1]) - max(span[0], other[0]) + 1e-6) / (_length(span) + 1e-6)
+    return (1e-6 - _gap(span, other)) / (_length(span) + 1e-6)

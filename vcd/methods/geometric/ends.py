@@ -3,10 +3,11 @@
 import numpy as np
 
 from vcd.methods.geometric.align import Template, detail
-from vcd.methods.geometric.reel import Reel, Span
+from vcd.methods.geometric.reel import Reel
 from vcd.methods.geometric.steps import Step, drifts
 from vcd.methods.geometric.walk import Walk
 from vcd.video import Frame
+from vcd.video.probe import Span
 
 
 def _likeness(walk: Walk, frame: Frame, transform: np.ndarray, afresh: bool) -> float:
@@ -19,6 +20,8 @@ def _likeness(walk: Walk, frame: Frame, transform: np.ndarray, afresh: bool) -> 
 
 def exact_end(walk: Walk, last: Step, beyond: Step | None, direction: int) -> float:
     """The lead's time at which the copy stops, between its last step and the one beyond."""
+    if beyond and beyond.cut_at is not None:
+        return beyond.cut_at
     reel = walk.pairing.lead.reel
     start, end = sorted((last.time, last.time + direction * 1.5 * walk.stride))
     frames = reel.between(start, end)[::direction]
@@ -37,7 +40,9 @@ def exact_end(walk: Walk, last: Step, beyond: Step | None, direction: int) -> fl
         else:
             high = middle
     time = frames[low].time if frames else last.time
-    return time + reel.period if direction > 0 else time
+    if direction < 0:
+        return time
+    return frames[high].time if high < len(frames) else time + reel.period
 
 
 def _is_cut(reel: Reel, time: float) -> bool:

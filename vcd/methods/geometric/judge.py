@@ -17,7 +17,7 @@ from vcd.methods.geometric.stills import held, same_picture
 from vcd.methods.geometric.walk import Walk
 from vcd.methods.segments import max_sum_segment
 
-SHORTEST, SHORTEST_STILL = 1.3, 2.0  # seconds
+SHORTEST, SHORTEST_STILL = 1.3, 1.9  # seconds
 LONGEST_BLANK = 2.0  # seconds of shared black, at either end, that count as part of the copy
 LEAST_UNCOVERED = 0.3
 
@@ -76,16 +76,18 @@ def _copy(walk: Walk, stretch: slice, score: float, agreement: float, still: boo
         walk.pairing.lead.reel,
         walk.pairing.follow.reel,
     )
-    before = walk.steps[stretch.start - 1] if stretch.start else None
-    after = walk.steps[stretch.stop] if stretch.stop < len(walk.steps) else None
-    lead = exact_end(walk, steps[0], before, -1), exact_end(walk, steps[-1], after, 1)
-    follow = follow_reel.clip((walk.line.at(lead[0]), walk.line.at(lead[1])))
-    lengths = lead[1] - lead[0], follow[1] - follow[0]
-    if max(lengths) < (SHORTEST if agreement else SHORTEST_STILL) or min(lengths) <= 0:
+    if agreement:
+        before = walk.steps[stretch.start - 1] if stretch.start else None
+        after = walk.steps[stretch.stop] if stretch.stop < len(walk.steps) else None
+        lead = exact_end(walk, steps[0], before, -1), exact_end(walk, steps[-1], after, 1)
+        follow = follow_reel.clip((walk.line.at(lead[0]), walk.line.at(lead[1])))
+    else:  # no moment is the right one, so give all the time that the picture is shown
+        first, last = (next(s for s in run if s.is_alike) for run in (steps, steps[::-1]))
+        lead = held(lead_reel, first.time, last.time)
+        follow = held(follow_reel, first.partner_time, last.partner_time)
+    shorter, longer = sorted((lead[1] - lead[0], follow[1] - follow[0]))
+    if longer < SHORTEST or shorter < (0.1 if agreement else SHORTEST_STILL):
         return None
-    if not agreement:  # no moment is the right one, so give all the time that it is shown
-        lead = held(lead_reel, (steps[0].time, steps[-1].time))
-        follow = held(follow_reel, (steps[0].partner_time, steps[-1].partner_time))
     transform = np.median([step.transform for step in steps if step.is_alike], axis=0)
     cuts = cuts_at(lead_reel, lead), cuts_at(follow_reel, follow)
     return Copy(lead, follow, score, transform, still, agreement, *cuts)
@@ -140,5 +142,6 @@ def _check_fine_detail(walk: Walk, counted: np.ndarray) -> None:
             is_same = bool(
                 frame and partner and same_picture(pairing, frame, partner, step.transform, counted)
             )
-            since = 0
+            # On the way back from the seed, a step's change is that to the next one.
+            since = np.inf if step.motion(everywhere).amount > 0 else 0
         step.is_alike = is_same

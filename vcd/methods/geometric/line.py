@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from vcd.video.probe import Span
+
 SLOWEST, FASTEST = 0.45, 2.2
 _RIVALS = 8  # sightings through which other lines are tried, lest an early mistake stick
 
@@ -47,6 +49,33 @@ class Line:
             weights = 1 / (doubts**2 + (others - self._fit @ design) ** 2 / 2)
             self._covariance = np.linalg.inv(self._prior + design * weights @ design.T)
             self._fit = self._covariance @ (self._prior @ self._guess + design @ (weights * others))
+
+    def one_side_of_a_jump(self, time: float) -> "tuple[Line, Span] | None":
+        """If the sightings lie on two parallel lines, the one that holds `time`, and its span."""
+        if not 7 <= self.sightings <= 150:
+            return None
+        times, others, doubts = np.array(sorted(self._sightings.values())).T
+        ones = np.ones(len(times))
+
+        def misfit(*columns: np.ndarray) -> tuple[float, np.ndarray]:
+            design, weights = np.array([ones, times, *columns]), doubts**-2.0
+            for _ in range(3):
+                fit = np.linalg.solve(design * weights @ design.T, design @ (weights * others))
+                errors = others - fit @ design
+                weights = 1 / (doubts**2 + errors**2 / 2)
+            return float(np.log1p((errors / doubts) ** 2 / 2).sum()), fit
+
+        splits = times[3:-2]
+        costs, fits = zip(*(misfit(times >= split) for split in splits), strict=True)
+        best, whole = int(np.argmin(costs)), misfit()[0]
+        if abs(fits[best][2]) < 0.25 or costs[best] > min(whole - 4, 0.5 * whole):
+            return None
+        is_kept = (times >= splits[best]) == (time - self._origin >= splits[best])
+        kept = np.column_stack([times + self._origin, others, doubts])[is_kept].tolist()
+        line = Line(*kept[0][:2], float(np.clip(fits[best][1], SLOWEST, FASTEST)))
+        for sighting in kept:
+            line.add(*sighting)
+        return line, (kept[0][0], kept[-1][0])
 
     def prefer_normal_speed(self) -> None:
         """Most copies play at speed 1: say so, unless the sightings rule it out."""

@@ -15,13 +15,13 @@ from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Role
 from vcd.settings import Settings
 from vcd.video import Video
 
-QUERY_RATE = 3
+QUERY_RATE = 5
 QUERY = Recipe(
-    points=200,
+    points=130,
     words_each=4,
     thumbnail_side=40,
-    stretches=(1, 1.75, 1, 1, 1 / 1.75, 1),
-    negative_every=9,
+    stretches=(1, 1.75, 1, 1, 1, 1, 1 / 1.75, 1, 1, 1),
+    negative_every=15,
     fixture_seconds=3.9,
 )
 SHORTEST_QUERY = 1.5

@@ -7,8 +7,7 @@ from collections import OrderedDict
 import numpy as np
 
 from vcd.video import Frame, Video
-
-Span = tuple[float, float]
+from vcd.video.probe import Span
 
 PIXELS = 40_000
 OVERRUN = 60.0  # seconds that a copy is followed past the stretch that was searched

@@ -8,7 +8,7 @@ import numpy as np
 from vcd.methods.geometric.align import overlap, warp
 from vcd.methods.geometric.compiled import compiled
 from vcd.methods.geometric.pairing import Details, Pairing
-from vcd.methods.geometric.reel import Span
+from vcd.video.probe import Span
 
 LEAD_RATE, FOLLOW_RATE = 5, 12.5
 SPEEDS = 2.0 ** (np.arange(-12, 13) / 12)

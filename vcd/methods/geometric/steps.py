@@ -23,6 +23,7 @@ class Step:
     is_pinned: bool  # whether its partner stood out from the frames beside it
     looks: np.ndarray | None = None  # tile products of the two pictures, if they are alike
     changes: np.ndarray | None = None  # and of their changes since the step before
+    cut_at: float | None = None  # the lead's time of a jump cut that the walk ends at
 
     def motion(self, counted: np.ndarray) -> Motion:
         return Motion(0, 0) if self.changes is None else motion_of(self.changes, counted)

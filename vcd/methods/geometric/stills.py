@@ -1,15 +1,18 @@
 """Still pictures: whether two are the same in fine detail, and when each comes and goes."""
 
-from itertools import pairwise
+import math
+from itertools import takewhile
 
 import cv2
 import numpy as np
 
 from vcd.methods.geometric.align import Template, detail, overlap, warp
+from vcd.methods.geometric.cuts import change, changes
 from vcd.methods.geometric.motion import tile_products
 from vcd.methods.geometric.pairing import Pairing, matching_sizes
-from vcd.methods.geometric.reel import Reel, Span
+from vcd.methods.geometric.reel import Reel
 from vcd.video import Frame
+from vcd.video.probe import Span
 
 FINE_PIXELS = 36_000
 BOLD = 0.25  # the energy of detail in a tile that shows writing or an edge
@@ -43,29 +46,26 @@ def same_picture(
     return bool(agreeing >= 0.015 * np.count_nonzero(stronger) and against <= 0.008 * agreeing)
 
 
-def _change(a: Frame, b: Frame) -> float:
-    """The share of pixels that differ plainly."""
-    return float(np.count_nonzero(cv2.absdiff(a.image, b.image) > 24) / a.image.size)
-
-
 def sharpest_change(reel: Reel, around: float, reach: float) -> float | None:
     """When the picture is replaced, if it is within `reach` of `around`."""
-    first = reel.at(around - reach)
-    frames = ([first] if first else []) + reel.between(around - reach, around + reach)
-    change, time = max(((_change(a, b), b.time) for a, b in pairwise(frames)), default=(0, 0))
-    return time if change > UNCHANGED else None
+    found = changes(reel, around - reach, around + reach)
+    return found[0][1] if found and found[0][0] > UNCHANGED else None
 
 
-def held(reel: Reel, span: Span) -> Span:
-    """The span, widened for as long as the pictures at its ends stay on screen."""
-    ends = []
-    for time, direction in ((span[0] + reel.period, -1), (span[1] - 2 * reel.period, 1)):
-        picture = reel.at(time)
-        while picture and (frame := reel.at(time + direction / 2)):
-            if _change(picture, frame) > UNCHANGED:
-                ends.append(sharpest_change(reel, time + direction / 4, 0.3) or time)
+def held(reel: Reel, first: float, last: float) -> Span:
+    """From when the picture shown at `first` appears, until the one shown at `last` is replaced."""
+    start, end = reel.start, reel.end
+    if picture := reel.at(first):
+        shown_from = picture.time
+        for second in range(math.floor(picture.time), math.floor(reel.start) - 1, -1):
+            frames = reel.between(second, min(second + 1, shown_from))[::-1]
+            same = list(takewhile(lambda frame: change(picture, frame) <= UNCHANGED, frames))
+            shown_from = same[-1].time if same else shown_from
+            if len(same) < len(frames):
+                start = shown_from
                 break
-            time += direction / 2
-        else:
-            ends.append(time + direction / 2)
-    return reel.clip((ends[0], ends[1]))
+    if final := reel.at(last):
+        seconds = range(math.floor(final.time), math.ceil(reel.end))
+        later = (frame for s in seconds for frame in reel.between(max(s, final.time), s + 1))
+        end = next((frame.time for frame in later if change(final, frame) > UNCHANGED), end)
+    return reel.clip((start, end))

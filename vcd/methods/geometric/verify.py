@@ -5,15 +5,16 @@ import numpy as np
 from vcd.match import Match
 from vcd.methods.geometric.agenda import Agenda
 from vcd.methods.geometric.candidates import Evidence
-from vcd.methods.geometric.copies import Copy
+from vcd.methods.geometric.copies import Copy, distinct
 from vcd.methods.geometric.edits import mirroring_and_rotation, shared_boxes
 from vcd.methods.geometric.judge import judge
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.pairing import Pairing, Sighting
-from vcd.methods.geometric.reel import Reel, Span
+from vcd.methods.geometric.reel import Reel
 from vcd.methods.geometric.scenes import moments
 from vcd.methods.geometric.walk import Walk
 from vcd.video import Video
+from vcd.video.probe import Span
 
 SEED_LIKENESS = 0.33
 TRIES_IN_A_SCENE = 4
@@ -27,6 +28,7 @@ class Verifier:
         self.query_leads = self.query.period > 1.3 * self.video.period
         self.lead, self.follow = (self.video, self.query)[:: -1 if self.query_leads else 1]
         self.agenda = Agenda(evidence.anchors, self.query_leads)
+        self._judged: list[Copy] = []
         self.copies: list[Copy] = []
 
     def matches(self) -> list[Match]:
@@ -60,12 +62,14 @@ class Verifier:
         line = Line(seed.time, seed.partner.time, speed)
         walk = Walk(pairing, seed, line, self.agenda.times).retraced()
         copy = judge(walk)
-        if copy is None or any(map(copy.yields_to, self.copies)):
+        if copy:
+            self._judged.append(copy)
+            self.copies = distinct(self._judged)
+        if copy is None or not any(known is copy for known in self.copies):
             if walk.usual_likeness > 0.6:
                 walked = walk.steps[0].time, walk.steps[-1].time
                 self.agenda.strike_echoes(walked, (line.at(walked[0]), line.at(walked[1])))
             return False
-        self.copies = [copy, *(known for known in self.copies if not known.yields_to(copy))]
         self.agenda.explain(copy)
         return copy.agreement > 0
 

@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, islice, pairwise
+from itertools import count, islice, pairwise, takewhile
 
 import numpy as np
 
+from vcd.methods.geometric.cuts import jump_cut
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.motion import Overlay, tile_products, uncovered
 from vcd.methods.geometric.pairing import LEAST_LIKENESS, Pairing, Sighting
 from vcd.methods.geometric.polish import polished
-from vcd.methods.geometric.reel import KEPT_SECONDS, Span
-from vcd.methods.geometric.steps import STILL, Step, motion_along, share_at_rest, uncovered_tiles
+from vcd.methods.geometric.reel import KEPT_SECONDS
+from vcd.methods.geometric.steps import (
+    STILL,
+    Step,
+    drifts,
+    motion_along,
+    share_at_rest,
+    uncovered_tiles,
+)
 from vcd.methods.geometric.stills import sharpest_change
+from vcd.video.probe import Span
 
 STRIDE = 0.4  # seconds
 PATIENCE = 4.0  # how much evidence against ends a walk
@@ -40,9 +50,12 @@ class Walk:
         self._seed, self._anchors, self._settled = seed, anchors, settled
         self._likenesses = [seed.likeness]
         self._looks: np.ndarray | float = 0.0
+        self._recent: deque[Step] = deque(maxlen=10)  # the last steps with motion to compare
         first, laid = self._step(replace(seed, is_blank=False), None)
-        later = self._go(1, laid)
-        self.steps = [*reversed(self._go(-1, laid)), first, *later]
+        later, earlier = self._go(first, laid, 1), self._go(first, laid, -1)
+        if 0 < len(later) < 6 and later[-1].cut_at and len(earlier) > 3:
+            later = self._go(first, laid, 1)  # the line is better known now
+        self.steps = [*reversed(earlier), first, *later]
 
     @property
     def usual_likeness(self) -> float:
@@ -53,6 +66,10 @@ class Walk:
         """The first steps were taken before the line was known: take them again, on it."""
         pairing, line = self.pairing, self.line
         alike = [step for step in self.steps if step.is_alike]
+        settled = alike[0].time - 1, alike[-1].time + 1
+        if jump := line.one_side_of_a_jump(self._seed.time):
+            line, (start, end) = jump
+            alike = [step for step in alike if start <= step.time <= end] or alike
         times = np.array([step.time for step in alike])
         counted, share = uncovered_tiles(alike)
         agreement, moving = motion_along(alike, counted)
@@ -60,7 +77,7 @@ class Walk:
         is_pinned = np.mean([step.is_pinned for step in alike] & (strays < 0.07)) > 0.35
         is_clean = is_pinned and agreement > 0.88 and max(strays[0], strays[-1]) < 0.06
         is_hopeless = agreement < 0.25 and moving > 3
-        if is_clean or is_hopeless or times[-1] - times[0] > KEPT_SECONDS - 10:
+        if not jump and (is_clean or is_hopeless or times[-1] - times[0] > KEPT_SECONDS - 10):
             line.prefer_normal_speed()
             return self
 
@@ -73,11 +90,11 @@ class Walk:
         line.prefer_normal_speed()
         inwardness = np.minimum(times - times[0], times[-1] - times)
         merits = [step.likeness for step in alike] + 0.01 * inwardness - strays / 2
-        start = alike[merits.argmax()]
-        seed = pairing.sight(start.time, line.at(start.time), 0, start.transform, afresh=True)
-        if seed is None or seed.likeness <= max(0.7 * start.likeness, LEAST_LIKENESS):
+        best = alike[merits.argmax()]
+        seed = pairing.sight(best.time, line.at(best.time), 0, best.transform, afresh=True)
+        if seed is None or seed.likeness <= max(0.7 * best.likeness, LEAST_LIKENESS):
             return self
-        return Walk(pairing, seed, line, self._anchors, (times[0] - 1, times[-1] + 1))
+        return Walk(pairing, seed, line, self._anchors, settled)
 
     def _pin_to_changes(self) -> None:
         """Between slides every moment is alike, so only the changes of slide can place the line."""
@@ -87,10 +104,10 @@ class Walk:
             if time and (other := sharpest_change(follow, self.line.at(time), 0.5)):
                 self.line.add(time, other, max(lead.period, follow.period) / 2)
 
-    def _go(self, direction: int, laid: Overlay | None) -> list[Step]:
+    def _go(self, first: Step, laid: Overlay | None, direction: int) -> list[Step]:
         steps: list[Step] = []
         doubts, support, no_leap_before = 0.0, 0.0, -np.inf
-        onward = self._onward(self._seed.time, self._seed.transform, laid, direction)
+        onward = self._onward(first, first.time, laid, direction)
         while doubts < PATIENCE and (step := next(onward, None)):
             steps.append(step)
             evidence = self._evidence(step)
@@ -100,7 +117,7 @@ class Walk:
                 landing = self._landing(step.time, direction)
                 if abs(landing - step.time) < SHORTEST_LEAP:
                     continue
-                beyond = self._onward(landing, step.transform, None, direction)
+                beyond = self._onward(step, landing, None, direction)
                 landed = list(islice(beyond, LANDING_STEPS))
                 if sum(map(self._evidence, landed)) > 0.4 * LANDING_STEPS:
                     steps, onward = steps + landed, beyond
@@ -118,22 +135,49 @@ class Walk:
         return time + direction * max(0.0, reach - (LANDING_STEPS + 2) * self.stride)
 
     def _evidence(self, step: Step) -> float:
-        return step.evidence(uncovered(np.divide(self._looks, len(self._likenesses))))
+        return step.evidence(self._counted())
 
     def _onward(
-        self, start: float, transform: np.ndarray, laid: Overlay | None, direction: int
+        self, last: Step, start: float, laid: Overlay | None, direction: int
     ) -> Iterator[Step]:
-        before = transform
+        transform = before = last.transform
         for number in count(1):
             time = start + direction * number * self.stride
+            if laid and (cut := jump_cut(self.pairing, self.line, transform, last.time, time)):
+                if self._breaks_off(time, transform, direction):
+                    yield Step(
+                        time, self.line.at(time), 0, transform, False, False, False, cut_at=cut
+                    )
+                    return
+                laid = None
             sighting = self._sight(time, self._reach(time, number), transform, before)
             if sighting is None:
                 return
-            step, laid = self._step(sighting, laid)
+            last, laid = self._step(sighting, laid)
             before = transform
-            if step.is_alike and step.likeness > 0.7 * self.usual_likeness:
-                transform = step.transform
-            yield step
+            if last.is_alike and last.likeness > 0.7 * self.usual_likeness:
+                transform = last.transform
+            yield last
+
+    def _breaks_off(self, time: float, transform: np.ndarray, direction: int) -> bool:
+        """Whether, past a jump cut, the line leads to the same shot at the wrong moment."""
+        times = time + direction * self.stride * np.arange(4)
+        looks = (self.pairing.sight(t, self.line.at(t), 0, transform) for t in times.tolist())
+        seen = list(takewhile(lambda s: s and s.likeness > LEAST_LIKENESS, looks))
+        if len(seen) < 2:
+            return False  # another shot altogether ends the walk in the usual way
+        if len(self._recent) < 2:
+            return True
+        counted, recent = self._counted(), list(self._recent)
+        laid = [Overlay.of(self.pairing, sighting) for sighting in seen if sighting]
+        ahead = [replace(recent[0], changes=b.changes_since(a)) for a, b in pairwise(laid)]
+        (before, _), (after, moving) = motion_along(recent, counted), motion_along(ahead, counted)
+        shift = abs(laid[0].transform - transform)[:2].max() / abs(transform[:2, :2]).max()
+        has_shifted = shift > 0.015 and before > 0.9 and not drifts(recent)
+        return has_shifted or (moving > 0.5 and 1 - after > 1.7 * (1 - before) + 0.04)
+
+    def _counted(self) -> np.ndarray:
+        return uncovered(np.divide(self._looks, len(self._likenesses)))
 
     def _reach(self, time: float, number: int) -> float:
         """How far from the line to look for a partner."""
@@ -178,4 +222,6 @@ class Walk:
         step.changes = laid.changes_since(last) if last else None
         self._looks = self._looks + step.looks
         self._likenesses.append(step.likeness)
+        if last:
+            self._recent.append(step)
         return step, laid
