@@ -27,3 +27,12 @@ def test_a_verdict_follows_content_and_time(tmp_path):
 def test_an_unknown_verdict_names_its_line(tmp_path):
     with pytest.raises(UsageError, match="line 2: verdict should be one of"):
         verdicts_of(tmp_path, "a,b,0,10,20,30,maybe")
+
+
+@pytest.mark.parametrize(("judged", "now"), [("aa", "aa-1f"), ("aa-1f", "aa-1f")])
+def test_a_verdict_holds_for_an_id_with_a_digest(tmp_path, judged, now):
+    times = {"query_start": 0, "query_end": 5, "video_start": 0, "video_end": 5}
+    sheet = tmp_path / "verdicts.csv"
+    sheet.write_text(f"query_id,video_id,{','.join(times)},verdict\n{judged},bb,0,5,0,5,licensed\n")
+    row = times | {"query_id": now, "video_id": "bb"}
+    assert verdict_for(read_verdicts(sheet), row) == "licensed"

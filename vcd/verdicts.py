@@ -7,6 +7,7 @@ from typing import Any
 
 from vcd.evaluate.metrics import Copy, is_covered
 from vcd.sheets import read_sheet
+from vcd.store.paths import sampled_id
 
 VERDICTS = ("confirmed", "not a copy", "licensed")
 _TIMES = ("query_start", "query_end", "video_start", "video_end")
@@ -23,7 +24,7 @@ def read_verdicts(*paths: str | PathLike[str]) -> Verdicts:
         verdict = " ".join(row["verdict"].lower().split())
         if verdict not in VERDICTS:
             raise row.error(f"verdict should be one of {', '.join(VERDICTS)}, not {verdict!r}")
-        query, video = row["query_id"].lower(), row["video_id"].lower()
+        query, video = sampled_id(row["query_id"].lower()), sampled_id(row["video_id"].lower())
         if not (query.isalnum() and video.isalnum()):
             raise row.error("query_id and video_id should be as the review page exported them")
         in_query, in_video = row.span("query"), row.span("video")
@@ -34,6 +35,8 @@ def read_verdicts(*paths: str | PathLike[str]) -> Verdicts:
 
 def verdict_for(verdicts: Verdicts, row: Mapping[str, Any]) -> str | None:
     """The last verdict that covers at least half of a row of `matches`, in both videos."""
-    match = Copy(row["query_id"], row["video_id"], *(row[name] for name in _TIMES))
+    # A file that is touched, or gains a twin, has a digest added to its id.
+    query, video = sampled_id(row["query_id"]), sampled_id(row["video_id"])
+    match = Copy(query, video, *(row[name] for name in _TIMES))
     judged = reversed(verdicts.get(match.pair, []))
     return next((stretch.label for stretch in judged if is_covered(match, [stretch])), None)

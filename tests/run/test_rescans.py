@@ -101,6 +101,33 @@ def test_files_that_differ_only_between_the_sampled_bytes_are_told_apart(site):
     assert site.scan().fingerprinted == 0
 
 
+def test_a_file_replaced_in_place_between_the_sampled_bytes_is_read_again(site):
+    path = site.archive / "a.mp4"
+    data = bytearray(path.read_bytes() + (2_000_008).to_bytes(4) + b"free" + bytes(2_000_000))
+
+    def rewrite():
+        later = path.stat().st_mtime + 5
+        path.write_bytes(data)
+        os.utime(path, (later, later))
+        summary = site.scan()
+        return summary.fingerprinted, summary.new_matches
+
+    rewrite()
+    sampled = content_id(path)
+    for _ in range(2):
+        data[200_000] += 1
+        assert rewrite() == (1, 0)
+        assert content_id(path) == sampled
+    assert rewrite() == (0, 0)
+
+
+def test_a_touched_file_that_equals_an_untouched_one_is_not_decoded(site):
+    twin = shutil.copy(site.archive / "a.mp4", site.archive / "twin.mp4")
+    site.scan()
+    os.utime(twin, (0, twin.stat().st_mtime + 5))
+    assert site.scan().fingerprinted == 0
+
+
 def test_a_file_that_read_badly_is_read_again_when_touched(site):
     broken = site.archive / "broken.mp4"
     broken.write_bytes(bytes(100))

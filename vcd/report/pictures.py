@@ -10,6 +10,7 @@ import numpy as np
 
 from vcd.demo.scenes import write_video
 from vcd.match import Box
+from vcd.store.paths import sampled_id
 from vcd.video import Video, VideoError, content_id
 from vcd.wording import box_of
 
@@ -26,7 +27,7 @@ def draw_match(row: Mapping[str, Any], folder: Path) -> None:
     with ExitStack() as opened:
         videos = {}
         for side in _SIDES:
-            if content_id(row[side]) != row[f"{side}_id"]:
+            if content_id(row[side]) != sampled_id(row[f"{side}_id"]):
                 raise VideoError(f"the {side} has changed since the scan")
             videos[side] = opened.enter_context(Video(row[side]))
 

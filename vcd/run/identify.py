@@ -1,7 +1,8 @@
 """Giving each listed file its content id, without opening those that have not changed.
 
 An id comes from a few ranges of bytes. Files that agree in those are read whole, and if they
-differ after all, as a damaged copy does, each id gets a dash and a digest of the whole.
+differ after all, as a damaged copy does, each id gets a dash and a digest of the whole. So does
+a file that was written to and kept those ranges, as nothing shows that the rest is as it was.
 """
 
 import hashlib
@@ -79,11 +80,16 @@ def identify(
     new = digests(content_id, [(path, _PER_FILE) for path in changed])
 
     contested = {sampled_id(content) for _, content in known.values() if "-" in content}
-    twins = _twins(new, listed, known, contested)
+    rewritten = {
+        sample for path, sample in new.items() if path in known and known[path][1] == sample
+    }
+    twins = _twins(new, listed, known, contested | rewritten)
     doubted = [path for paths, _ in twins.values() for path in paths]
     wholes = digests(whole_digest, [(path, _PER_BYTE * listed[path].size) for path in doubted])
     for sample, (paths, like_the_first) in twins.items():
-        if sample in contested or len({wholes[path] for path in paths if path in wholes}) > 1:
+        is_vouched_for = paths[0] not in new and paths[0] in wholes  # by an untouched twin
+        differ = len({wholes[path] for path in paths if path in wholes}) > 1
+        if differ or sample in contested or (sample in rewritten and not is_vouched_for):
             wholes |= {path: wholes[paths[0]] for path in like_the_first if paths[0] in wholes}
             new |= {p: f"{sample}-{wholes[p]}" for p in paths + like_the_first if p in wholes}
     known |= {
