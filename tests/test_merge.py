@@ -47,3 +47,22 @@ def test_a_match_mostly_inside_a_better_one_is_dropped():
     assert merge_matches([Match(10, 15, 140, 145, 0.95), whole, Match(0, 55, 108, 163, 0.5)]) == [
         whole
     ]
+
+
+def test_the_pieces_of_a_long_still_become_one_whatever_their_speeds():
+    pieces = [(0, 659.5, 0, 659.5), (0, 999.5, 540, 999.5), (540, 999.5, 0, 659.5)]
+    stills = [Match(*piece, 0.5, still=True) for piece in pieces]
+    assert spans(merge_matches(stills)) == [(0, 999.5, 0, 999.5)]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        Match(0, 20, 120, 140, 0.5, still=True),  # shown again at once
+        Match(30, 50, 110, 130, 0.5, still=True),  # the query shows it twice
+        Match(0, 20, 115, 135, 0.9, still=True),
+        Match(0, 20, 115, 135, 0.5),
+    ],
+)
+def test_only_unproven_stills_that_overlap_in_both_videos_are_joined(other):
+    assert len(merge_matches([Match(0, 20, 100, 120, 0.5, still=True), other])) == 2

@@ -8,6 +8,7 @@ from vcd.match import Match
 _LARGEST_GAP = 1.0  # seconds between two pieces that still count as abutting
 _LINE_SLACK = 0.5  # seconds by which two pieces of one copy may disagree where they meet
 _SPEED_SLACK = 0.05  # and further seconds for each second over which they are compared
+_UNPROVEN = 0.5  # the best score of a still that only looks alike
 
 
 def merge_matches(matches: Iterable[Match]) -> list[Match]:
@@ -18,7 +19,7 @@ def merge_matches(matches: Iterable[Match]) -> list[Match]:
         reach = match.video_start - _LARGEST_GAP
         finished += [other for other in growing if other.video_end < reach]
         growing = [other for other in growing if other.video_end >= reach]
-        while partner := next((other for other in growing if _on_one_line(other, match)), None):
+        while partner := next((other for other in growing if _are_one(other, match)), None):
             growing.remove(partner)
             match = _joined(partner, match)
         growing.append(match)
@@ -31,6 +32,24 @@ def _best_first(match: Match) -> tuple[float, ...]:
 
 def _query_time(match: Match, video_time: float) -> float:
     return match.query_start + (video_time - match.video_start) * match.speed
+
+
+def _are_one(a: Match, b: Match) -> bool:
+    return _are_one_still(a, b) or _on_one_line(a, b)
+
+
+def _are_one_still(a: Match, b: Match) -> bool:
+    """Any line fits a picture that is held, so the speeds of its pieces mean nothing."""
+    are_unproven = a.still and b.still and max(a.score, b.score) <= _UNPROVEN
+    return are_unproven and a.mirrored == b.mirrored and min(_overlaps(a, b)) > _LINE_SLACK
+
+
+def _overlaps(a: Match, b: Match) -> tuple[float, float]:
+    """Seconds in the query, and in the video."""
+    return (
+        min(a.query_end, b.query_end) - max(a.query_start, b.query_start),
+        min(a.video_end, b.video_end) - max(a.video_start, b.video_start),
+    )
 
 
 def _on_one_line(a: Match, b: Match) -> bool:
@@ -47,11 +66,14 @@ def _on_one_line(a: Match, b: Match) -> bool:
 def _joined(a: Match, b: Match) -> Match:
     first = min(a, b, key=lambda match: match.video_start)
     last = max(a, b, key=lambda match: match.video_end)
+    query_start, query_end = first.query_start, last.query_end
+    if _are_one_still(a, b):
+        query_start, query_end = min(a.query_start, b.query_start), max(a.query_end, b.query_end)
     return replace(
         max(a, b, key=_weight),
-        query_start=first.query_start,
+        query_start=query_start,
         video_start=first.video_start,
-        query_end=last.query_end,
+        query_end=query_end,
         video_end=last.video_end,
         still=a.still and b.still,
     )
@@ -70,8 +92,5 @@ def _without_repeats(matches: list[Match]) -> list[Match]:
 
 
 def _mostly_inside(a: Match, b: Match) -> bool:
-    in_video = min(a.video_end, b.video_end) - max(a.video_start, b.video_start)
-    if 2 * in_video <= a.video_end - a.video_start:
-        return False
-    in_query = min(a.query_end, b.query_end) - max(a.query_start, b.query_start)
-    return 2 * in_query > a.query_end - a.query_start
+    in_query, in_video = _overlaps(a, b)
+    return 2 * in_video > a.video_end - a.video_start and 2 * in_query > a.query_end - a.query_start
