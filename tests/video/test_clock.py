@@ -11,6 +11,7 @@ from tests.video.footage import (
     HEVC,
     PIXELS,
     assert_shows_the_film,
+    ffmpeg,
     overwrite,
     recognise,
     remux,
@@ -131,3 +132,12 @@ def test_false_keyframe_flags(save, tmp_path, codec, every):
         packet.is_keyframe = number % every == 0
 
     assert_shows_the_film(remux(save("true.mp4", f"-an {codec}"), tmp_path / "false.mp4", flag))
+
+
+@pytest.mark.parametrize("name", ["paused.mp4", "paused.mkv"])
+@pytest.mark.parametrize("rate", [25, 60])
+def test_a_pause_does_not_lower_the_frame_rate(tmp_path, name, rate):
+    source = f"-f lavfi -i testsrc=s=160x96:r={rate}:d=4 -vf 'setpts=PTS+gte(T\\,2)*600/TB'"
+    with Video(ffmpeg(tmp_path, f"{source} -fps_mode passthrough {H264}", name)) as video:
+        assert video.probe.seconds == pytest.approx(604, abs=0.1)
+        assert video.probe.frame_rate == pytest.approx(rate, rel=0.002)

@@ -34,7 +34,7 @@ class Probe:
     width: int  # as shown
     height: int
     codec: str
-    frame_rate: float
+    frame_rate: float  # the usual one, which pauses do not lower
     recorded_at: datetime | None
     damage: tuple[Span, ...]
     track: int

@@ -15,7 +15,8 @@ _SHORT_GROUP, _SHORT_H264_GROUP = 36, 320  # pictures
 
 def shortcuts(probe: Probe, size: Size) -> dict[str, str]:
     options = {"export_side_data": "film_grain"}  # instead of adding it to the picture
-    pictures = (probe.seconds - probe.start) * probe.frame_rate
+    last = probe.keyframes[-1]
+    pictures = last["number"] + (probe.seconds - last["time"]) * probe.frame_rate
     group = 1 if probe.intra else np.diff(probe.keyframes["number"], append=pictures).max()
     if group <= (_SHORT_H264_GROUP if probe.codec == "h264" else _SHORT_GROUP):
         options["skip_loop_filter"] = "all"

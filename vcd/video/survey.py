@@ -116,7 +116,7 @@ def _measure(track: Track, glimpse: _Glimpse, bridges: list[tuple[int, int]]) ->
         width=width,
         height=height,
         codec=codec,
-        frame_rate=timeline.count / max(end - timeline.first, 1e-3),
+        frame_rate=timeline.usual_rate(),
         recorded_at=_recorded_at(track),
         damage=tuple(damage),
         track=track.index,

@@ -2,10 +2,12 @@
 
 import math
 import struct
+from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator
 
 import av
+import numpy as np
 
 from vcd.video.clock import Clock, Entry, duration_of, stamp_of
 from vcd.video.damage import is_cut_short, is_in_step, note, packet_check
@@ -17,6 +19,7 @@ _KEYFRAME_SPACING = 0.45  # seconds; closer ones would only swell the table
 _FRAMING = 1.25  # the most that a container adds to its packets, beside a few fixed bytes
 _FIXED_FRAMING = 1024
 _ZERO_TAIL = 1 << 14  # bytes
+_PAUSE = 2.5  # median gaps between pictures
 _JOIN = 4  # packets from a flag to a keyframe, where two whole recordings were joined
 
 
@@ -30,6 +33,7 @@ class Timeline:
         self.start = 0.0  # and of the first that can be decoded
         self.count = self.unstamped = 0
         self.reordered, self.all_keys = False, True
+        self._times = array("d")
         self._last_key = -math.inf
         self._lost_at_start = self._lost_at_end = self._others_at_end = 0
 
@@ -52,6 +56,7 @@ class Timeline:
                 self._add_keyframe(max(latest + self._step, 0.0), *hidden_key)
             hidden_key = None
             self.count += 1
+            self._times.append(time)
             self.first = min(self.first, time)
             self.unstamped += entry.stamp == NO_STAMP
             self.reordered |= time < latest
@@ -68,6 +73,12 @@ class Timeline:
                 flagged = number, time
         check_length(clock.end)
         self._note_missing_end(flagged is not None)
+
+    def usual_rate(self) -> float:
+        """Pictures a second, pauses aside. The median gap alone would keep a stamp's rounding."""
+        gaps = np.diff(np.unique(self._times))
+        usual = gaps[gaps <= _PAUSE * np.median(gaps)].mean() if len(gaps) else self._step
+        return round(1 / max(float(usual), 1e-6), 9)
 
     def lost_beginning(self) -> float:
         """The seconds by which the file seems to start late because its beginning is damaged."""
