@@ -1,0 +1,56 @@
+"""Later versions must go on from what format 1 wrote, so format_1.tar.xz is never made anew.
+
+It holds a drawn film, its opening as a query, and the output and store of
+`vcd scan archive --queries queries --out out`, run in /srv/example.
+"""
+
+import tarfile
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+import vcd
+from tests.video.footage import ffmpeg
+
+
+@pytest.fixture
+def old(tmp_path):
+    packed = Path(__file__).with_name("format_1.tar.xz")
+    with tarfile.open(packed) as tar:
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)  # Python 3.11.4 and later
+        tar.extractall(tmp_path)
+    return tmp_path
+
+
+def scan(folder):
+    return vcd.scan(folder / "archive", folder / "queries", folder / "out")
+
+
+def table(folder, name):
+    return pq.read_table(folder / "out" / name).to_pylist()
+
+
+def test_every_table_opens_whole(old):
+    rows = {name: len(table(old, name)) for name in ("matches", "history", "files", "runs")}
+    assert rows == {"matches": 1, "history": 1, "files": 2, "runs": 1}
+    stored = [pq.read_table(file).num_rows for file in old.glob("out/store/**/*.parquet")]
+    assert len(stored) == 3 and all(stored)
+
+
+def test_a_rescan_fingerprints_nothing_and_keeps_the_matches(old):
+    (before,) = table(old, "matches")
+    summary = scan(old)
+    assert (summary.fingerprinted, summary.new_matches) == (0, 0)
+    moved = {"query": str(old / "queries/opening.mp4"), "video": str(old / "archive/film.mp4")}
+    (after,) = table(old, "matches")
+    assert {name: after[name] for name in before} == before | moved
+    assert [row["first_seen"] for row in table(old, "history")] == [before["first_seen"]]
+
+
+def test_a_new_query_is_found_from_the_stored_fingerprints(old, spark):
+    ffmpeg(old, "-i archive/film.mp4 -ss 3", "queries/ending.mp4")
+    summary = scan(old)
+    assert (summary.fingerprinted, summary.matches, summary.new_matches) == (1, 2, 1)
+    (found,) = [row for row in table(old, "matches") if row["query"].endswith("ending.mp4")]
+    assert (found["video_start"], found["video_end"]) == pytest.approx((3, 6), abs=0.3)
