@@ -32,6 +32,16 @@ def test_later_runs_try_a_crashed_file_again_but_not_for_ever(site):
     assert site.file("twin.mp4")["status"] == "failed"
 
 
+def test_later_runs_verify_a_crashed_pair_again_but_not_for_ever(site):
+    write(site.archive / "check.mp4", (CRASHES_VERIFY, 0, 2))
+    write(site.queries / "query.mp4", (CRASHES_VERIFY, 0, 3))
+    runs = [(site.scan().postponed, site.last_run()["candidates"]) for _ in range(ATTEMPTS + 1)]
+    assert runs == [(1, 3), *[(1, 1)] * (ATTEMPTS - 2), (0, 1), (0, 0)]
+    row = site.file("check.mp4")
+    assert row["status"] == "failed"
+    assert row["reason"].startswith("a likely copy of") and "crashed" in row["reason"]
+
+
 def test_a_disk_that_fills_at_any_write_loses_nothing(site, monkeypatch):
     site.scan()
     before = site.found()

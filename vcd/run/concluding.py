@@ -80,7 +80,7 @@ def conclude(
         run.compact(stock)
 
     counts = tally(files, [*(each.stock for each in sought), archive])
-    counts["postponed"] += sum(len(search.troubles) for search in searches)
+    counts["postponed"] += sum(len(search.postponed) for search in searches)
     shown = (row for row in matches if row["verdict"] != "not a copy")
     spare = [row["bytes"] for row in groups or [] if not row["keep"]]
     return Summary(
@@ -110,10 +110,12 @@ def _refuse_other_commands_output(run: Run) -> None:
 
 def _unverified(search: Search) -> dict[str, tuple[str | None, str]]:
     notes: dict[str, tuple[str | None, str]] = {}
+    waiting = search.postponed
     for (query, video), trouble in sorted(search.troubles.items(), key=lambda t: t[1].kind)[::-1]:
         why = f"a likely copy of {search.queries[query].files[0].path}: {trouble.reason}"
+        why = postponed(why) if (query, video) in waiting else why
         for file in search.videos[video].files:
-            notes[file.path] = "failed" if trouble.kind == "crash" else None, postponed(why)
+            notes[file.path] = "failed" if trouble.kind == "crash" else None, why
     return notes
 
 

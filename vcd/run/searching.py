@@ -38,8 +38,17 @@ class Search:
     commit: Callable[[], None]  # called whenever the ledger is fit to be saved
     troubles: dict[Pair, Trouble] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.troubles |= {p: Trouble("crash", why) for p, why in self.ledger.given_up().items()}
+
+    @property
+    def postponed(self) -> set[Pair]:
+        """The pairs in trouble that the next run will try again."""
+        return self.troubles.keys() - self.ledger.given_up().keys()
+
     def catch_up(self) -> None:
-        retries = {pair for pair in self.ledger.pending if not self._is_one_file(pair)}
+        waiting = self.ledger.pending - self.troubles.keys()
+        retries = {pair for pair in waiting if not self._is_one_file(pair)}
         again, new = list(self._retry_blocks(retries)), list(self._new_blocks())
         total = sum(
             len(self._broadcasts(b)) * sum(map(self._cost, videos)) for b, videos in again + new
@@ -138,7 +147,10 @@ class Search:
                 matches, trouble = merged.get(number, ([], None))
                 if trouble:
                     self.troubles[pair] = trouble
+                    if trouble.kind == "crash":
+                        self.ledger.crashes.setdefault(pair, []).append(trouble.reason)
                 else:
+                    self.ledger.crashes.pop(pair, None)
                     self.ledger.pending.discard(pair)
                     self.ledger.matches.pop(pair, None)
                 if len(matches) > len(self.ledger.matches.get(pair, [])):

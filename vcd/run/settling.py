@@ -68,7 +68,7 @@ class SelfSearch(Search):
         if new and len(self.videos) > 1:
             self._settle(self._nominated(new))
         self.settle_whole(list(self.ledger.pending - self.troubles.keys()))
-        waiting = {key for pair in self.troubles for key in pair}
+        waiting = {key for pair in self.postponed for key in pair}
         self.ledger.searched_up_to |= dict.fromkeys(new - waiting, 1)
 
     def settle_whole(self, pairs: Iterable[Pair]) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from vcd.match import Box, Match
+from vcd.store.catalog import ATTEMPTS
 from vcd.store.folder import Folder
 
 _FILE = "state/{}.json.gz"
@@ -29,6 +30,7 @@ class Ledger:
     searched_up_to: dict[str, int] = field(default_factory=dict)  # by video
     pending: set[Pair] = field(default_factory=set)
     compared: set[Pair] = field(default_factory=set)  # in a de-duplication, pending or done
+    crashes: dict[Pair, list[str]] = field(default_factory=dict)  # of pending pairs: why, each run
     matches: dict[Pair, list[Match]] = field(default_factory=dict)
 
     @classmethod
@@ -41,18 +43,24 @@ class Ledger:
             return cls(recipe, name)
         saved |= {key: set(map(tuple, saved.get(key, []))) for key in ("pending", "compared")}
         saved["matches"] = {(q, v): list(map(_match, found)) for q, v, found in saved["matches"]}
+        saved["crashes"] = {(q, v): reasons for q, v, reasons in saved.get("crashes", [])}
         return cls(**saved)
 
     def save(self, folder: Folder) -> None:
         matches = [(*pair, list(map(vars, found))) for pair, found in self.matches.items()]
         fields = vars(self) | {"matches": matches}
         fields |= {"pending": sorted(self.pending), "compared": sorted(self.compared)}
+        fields["crashes"] = [(*pair, reasons) for pair, reasons in self.crashes.items()]
         text = json.dumps(fields, default=lambda scalar: scalar.item())  # one of NumPy's
         folder.write(_FILE.format(self.name), gzip.compress(text.encode(), compresslevel=1))
 
     def add_query(self, key: str) -> None:
         self.last_number += 1
         self.queries[key] = self.last_number
+
+    def given_up(self) -> dict[Pair, str]:
+        """The pairs that crashed too often to be tried again, and why they last did."""
+        return {pair: why[-1] for pair, why in self.crashes.items() if len(why) >= ATTEMPTS}
 
     def keep_only(self, queries: Collection[str], videos: Collection[str]) -> None:
         """Forget what has left. If it comes back, it is searched again."""
@@ -65,6 +73,7 @@ class Ledger:
         self.searched_up_to = {key: self.searched_up_to.get(key, 0) for key in videos}
         self.pending = set(filter(stays, self.pending))
         self.compared = set(filter(stays, self.compared))
+        self.crashes = {pair: reasons for pair, reasons in self.crashes.items() if stays(pair)}
         self.matches = {pair: found for pair, found in self.matches.items() if stays(pair)}
 
 
