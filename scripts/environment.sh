@@ -39,9 +39,21 @@ find_python() {
   exit 2
 }
 
+# Numba does not notice a change in a file that a cached function only calls into.
+drop_stale_compiled_code() {
+  local stamp=$root/vcd/methods/__pycache__/sources-seen
+  if [ -e "$stamp" ] && [ -z "$(find "$root/vcd/methods" -name '*.py' -newer "$stamp")" ]; then
+    return
+  fi
+  [ -w "$root/vcd/methods" ] || return 0  # then the cache is not kept here
+  find "$root/vcd" -name '*.nb[ic]' -delete
+  mkdir -p "${stamp%/*}" && touch "$stamp"
+}
+
 # need_environment [EXTRA]. The stamp is written last, so an interrupted install is done again.
 need_environment() {
   local extra=${1:-} wanted stamp=$venv/installed-from
+  drop_stale_compiled_code
   wanted=$(echo "$root" && cat "$root/pyproject.toml")
   if [ ! -x "$venv/bin/python" ] || [ "$(cat "$stamp" 2>/dev/null)" != "$wanted" ]; then
     say "making the environment in $venv; this takes a few minutes, once"
