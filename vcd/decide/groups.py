@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from vcd.decide.spans import Span, length, outside, united
+from vcd.decide.spans import length, outside, united
 from vcd.match import Box, Match
 from vcd.settings.dedup import DedupSettings
+from vcd.video.probe import Span
 
 _SAME_LENGTH = 0.5  # seconds
 _SAME_SHARPNESS = 0.8  # as a ratio of pixels

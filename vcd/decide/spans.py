@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-Span = tuple[float, float]
+from vcd.video.probe import Span
 
 
 def united(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-Span = tuple[float, float]
+from vcd.video.probe import Span
+
 QUERY, VIDEO = SIDES = 0, 1
 
 

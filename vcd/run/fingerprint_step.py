@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vcd.errors import one_line
 from vcd.methods.protocol import Role
@@ -13,10 +13,9 @@ from vcd.run.sources import check_exists
 from vcd.spark.step import Step, Trouble
 from vcd.store.batches import fingerprint_columns, write_batch
 from vcd.store.catalog import unopened_key
+from vcd.store.history import Row
 from vcd.store.shelf import Shelf
 from vcd.video import NotVideo, Probe, VideoError
-
-Row = dict[str, Any]
 
 
 class Reading(NamedTuple):

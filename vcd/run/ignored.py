@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from vcd.decide.ignoring import without
-from vcd.decide.spans import Span
 from vcd.match import Match
 from vcd.run.fingerprinting import Content
 from vcd.run.run import Run
 from vcd.run.sought import Sought
 from vcd.store.ledger import Pair
 from vcd.store.shelf import Shelf
+from vcd.video.probe import Span
 
 
 class Ignored:

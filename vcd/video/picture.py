@@ -11,7 +11,7 @@ from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoRefor
 
 from vcd.video.probe import Orientation
 
-Size = tuple[int, int]
+Size = tuple[int, int]  # width, height
 
 _SAME_SHAPE = 0.04  # shapes that differ by less are stretched to fit, and others get bars
 _KNOWN_MATRICES = (0, 1, 2, 4, 5, 6, 7, 9)  # of ITU-T H.273; swscale refuses the rest
