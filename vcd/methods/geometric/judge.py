@@ -3,6 +3,7 @@
 import numpy as np
 
 from vcd.methods.geometric.copies import Copy
+from vcd.methods.geometric.cuts import change
 from vcd.methods.geometric.ends import cuts_at, exact_end
 from vcd.methods.geometric.line import FASTEST, SLOWEST
 from vcd.methods.geometric.steps import (
@@ -13,9 +14,10 @@ from vcd.methods.geometric.steps import (
     share_at_rest,
     uncovered_tiles,
 )
-from vcd.methods.geometric.stills import held, same_picture
+from vcd.methods.geometric.stills import UNCHANGED, held, same_picture
 from vcd.methods.geometric.walk import Walk
 from vcd.methods.segments import max_sum_segment
+from vcd.video import Frame
 
 SHORTEST, SHORTEST_STILL = 1.3, 1.9  # seconds
 LONGEST_BLANK = 2.0  # seconds of shared black, at either end, that count as part of the copy
@@ -127,21 +129,13 @@ def _scene_goes_on(walk: Walk, stretch: slice, still_moving: bool = False) -> bo
 
 def _check_fine_detail(walk: Walk, counted: np.ndarray) -> None:
     """Look closely at each picture that is held, once, and mark the steps where it differs."""
-    pairing, everywhere = walk.pairing, np.ones_like(counted)
-    is_same, since = False, np.inf
-    for step, after in zip(walk.steps, [*walk.steps[1:], walk.steps[-1]], strict=True):
-        if not step.is_alike:
-            since = np.inf
+    pairing, is_same = walk.pairing, False
+    checked: tuple[Frame, Frame] | None = None
+    for step in walk.steps:
+        frame, partner = pairing.lead.reel.at(step.time), pairing.follow.reel.at(step.partner_time)
+        if not (step.is_alike and frame and partner):
             continue
-        since += walk.stride
-        if since > 5 or max(step.motion(everywhere).amount, after.motion(everywhere).amount) > 0:
-            frame, partner = (
-                pairing.lead.reel.at(step.time),
-                pairing.follow.reel.at(step.partner_time),
-            )
-            is_same = bool(
-                frame and partner and same_picture(pairing, frame, partner, step.transform, counted)
-            )
-            # On the way back from the seed, a step's change is that to the next one.
-            since = np.inf if step.motion(everywhere).amount > 0 else 0
+        if checked is None or max(map(change, checked, (frame, partner))) > UNCHANGED:
+            checked = frame, partner
+            is_same = same_picture(pairing, frame, partner, step.transform, counted)
         step.is_alike = is_same

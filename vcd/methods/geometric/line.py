@@ -72,7 +72,7 @@ class Line:
             return None
         is_kept = (times >= splits[best]) == (time - self._origin >= splits[best])
         kept = np.column_stack([times + self._origin, others, doubts])[is_kept].tolist()
-        line = Line(*kept[0][:2], float(np.clip(fits[best][1], SLOWEST, FASTEST)))
+        line = Line(kept[0][0], kept[0][1], float(np.clip(fits[best][1], SLOWEST, FASTEST)))
         for sighting in kept:
             line.add(*sighting)
         return line, (kept[0][0], kept[-1][0])
