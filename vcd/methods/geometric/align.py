@@ -7,8 +7,7 @@ import cv2
 import numpy as np
 
 from vcd.methods.geometric.compiled import compiled
-
-Size = tuple[int, int]  # width, height
+from vcd.video.picture import Size
 
 NOISE = 2.5  # grey levels of detail below which contrast is not boosted
 MARGIN = 2  # pixels inside a copy's edge that still feel what lies beyond it

@@ -1,0 +1,56 @@
+"""Cuts in one video, and jump cuts: those that its copy does not share."""
+
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from vcd.match import Box
+from vcd.methods.geometric.edits import shared_boxes
+from vcd.methods.geometric.line import Line
+from vcd.methods.geometric.pairing import Pairing
+from vcd.methods.geometric.reel import Reel
+from vcd.video import Frame
+
+WHOLE = Box()
+CONTEXT = 0.25  # seconds on either side, against which a change must stand out
+LEAST_JUMP = 0.004
+
+
+def change(a: Frame, b: Frame, box: Box = WHOLE) -> float:
+    """The share of the pixels in a box that differ plainly."""
+    height, width = a.image.shape
+    rows = slice(int(box.top * height), int(box.bottom * height) + 1)
+    columns = slice(int(box.left * width), int(box.right * width) + 1)
+    differs = cv2.absdiff(a.image, b.image)[rows, columns] > 24
+    return float(np.count_nonzero(differs) / max(differs.size, 1))
+
+
+def changes(reel: Reel, start: float, end: float, box: Box = WHOLE) -> list[tuple[float, float]]:
+    """How much each frame differs from the one before, and its time; the largest first."""
+    first = reel.at(start)
+    frames = ([first] if first else []) + reel.between(start, end)
+    return sorted(((change(a, b, box), b.time) for a, b in pairwise(frames)), reverse=True)
+
+
+def _cut_between(reel: Reel, start: float, end: float, box: Box, ratio: float) -> float | None:
+    found = changes(reel, start - CONTEXT, end + CONTEXT, box)
+    if len(found) < 4 or found[0][0] < ratio * found[1][0] + LEAST_JUMP:
+        return None
+    return found[0][1] if start < found[0][1] <= end else None
+
+
+def jump_cut(pairing: Pairing, line: Line, transform: np.ndarray, *times: float) -> float | None:
+    """The lead's time, between two times, at which one video cuts and the other runs on."""
+    lead, follow = pairing.lead.reel, pairing.follow.reel
+    lead_box, follow_box = shared_boxes(transform)
+    start, end = sorted(times)
+    first, last = line.at(start), line.at(end)
+    slack = 0.2
+    if time := _cut_between(lead, start, end, lead_box, 1.7):
+        is_shared = _cut_between(follow, first - slack, last + slack, follow_box, 1.4)
+        return None if is_shared else time
+    if other := _cut_between(follow, first, last, follow_box, 1.7):
+        is_shared = _cut_between(lead, start - slack, end + slack, lead_box, 1.4)
+        return None if is_shared else start + (other - first) / line.speed
+    return None
