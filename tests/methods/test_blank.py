@@ -42,6 +42,8 @@ def test_footage_slides_and_charts_are_not_bars():
     for n in range(7):
         chart[20 + 8 * n : 140, 20 + 32 * n : 40 + 32 * n] = 80
     ramp = np.tile(np.linspace(0, 255, 266).astype(np.uint8), (150, 1))
-    for picture in [*footage, slide, banner, chart, strip, ramp, slide[:1], slide[:, :2]]:
+    grid = np.full((150, 266), 120, np.uint8)
+    grid[:, 8::19] = 130
+    for picture in [*footage, grid, slide, banner, chart, strip, ramp, slide[:1], slide[:, :2]]:
         assert not is_colour_bars(picture)
         assert not is_colour_bars(np.pad(picture, ((40, 40), (0, 0))))

@@ -7,6 +7,7 @@ _ROWS = 48  # about as many are looked at
 _FEWEST_ROWS = 3  # that show the bars with nothing over them
 _NOISE, _BLACK = 6, 32  # grey levels
 _STAIRS = 5
+_LEAST_RISE = 50  # grey levels, over those stairs
 
 
 def is_colour_bars(picture: np.ndarray) -> bool:
@@ -48,7 +49,8 @@ def _even_stairs(edges: np.ndarray, steps: np.ndarray) -> slice | None:
         run = steps[first:last]
         if len(run) > len(steps) / 5 and run.min() > -2 * _NOISE and np.mean(abs(run) < 4) > 0.5:
             widths = np.diff(edges[(first <= edges) & (edges <= last)])
-            if widths.max() < 1.4 * widths.min():
+            # The lines of a grid are evenly spaced too, but lead nowhere.
+            if widths.max() < 1.4 * widths.min() and run.sum() / 4 > _LEAST_RISE:
                 return slice(first, last)
     return None
 
