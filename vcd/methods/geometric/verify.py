@@ -11,6 +11,7 @@ from vcd.methods.geometric.judge import judge
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.pairing import Pairing, Sighting
 from vcd.methods.geometric.reel import Reel
+from vcd.methods.geometric.retrace import retraced
 from vcd.methods.geometric.scenes import moments
 from vcd.methods.geometric.walk import Walk
 from vcd.video import Video
@@ -60,7 +61,7 @@ class Verifier:
     def _finds_copy(self, pairing: Pairing, seed: Sighting, speed: float | None = None) -> bool:
         """Walk from the seed, and say whether motion proved a copy not yet known."""
         line = Line(seed.time, seed.partner.time, speed)
-        walk = Walk(pairing, seed, line, self.agenda.times).retraced()
+        walk = retraced(Walk(pairing, seed, line, self.agenda.times))
         copy = judge(walk)
         if copy:
             self._judged.append(copy)

@@ -1,7 +1,5 @@
 """Follow a copy through both videos from one pair of frames, until it ends."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,17 +11,11 @@ from vcd.methods.geometric.cuts import jump_cut
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.motion import Overlay, tile_products, uncovered
 from vcd.methods.geometric.pairing import LEAST_LIKENESS, Pairing, Sighting
-from vcd.methods.geometric.polish import polished
-from vcd.methods.geometric.reel import KEPT_SECONDS
 from vcd.methods.geometric.steps import (
-    STILL,
     Step,
     drifts,
     motion_along,
-    share_at_rest,
-    uncovered_tiles,
 )
-from vcd.methods.geometric.stills import sharpest_change
 from vcd.video.probe import Span
 
 STRIDE = 0.4  # seconds
@@ -47,7 +39,7 @@ class Walk:
         """`anchors` are rows of two times. Within `settled`, only the line's partners are tried."""
         self.pairing, self.line = pairing, line
         self.stride = max(STRIDE, pairing.lead.reel.period)
-        self._seed, self._anchors, self._settled = seed, anchors, settled
+        self.seed, self.anchors, self._settled = seed, anchors, settled
         self._likenesses = [seed.likeness]
         self._looks: np.ndarray | float = 0.0
         self._recent: deque[Step] = deque(maxlen=10)  # the last steps with motion to compare
@@ -61,48 +53,6 @@ class Walk:
     def usual_likeness(self) -> float:
         recent = sorted(self._likenesses[-15:])
         return recent[len(recent) // 2]
-
-    def retraced(self) -> Walk:
-        """The first steps were taken before the line was known: take them again, on it."""
-        pairing, line = self.pairing, self.line
-        alike = [step for step in self.steps if step.is_alike]
-        settled = alike[0].time - 1, alike[-1].time + 1
-        if jump := line.one_side_of_a_jump(self._seed.time):
-            line, (start, end) = jump
-            alike = [step for step in alike if start <= step.time <= end] or alike
-        times = np.array([step.time for step in alike])
-        counted, share = uncovered_tiles(alike)
-        agreement, moving = motion_along(alike, counted)
-        strays = np.array([abs(step.partner_time - line.at(step.time)) for step in alike])
-        is_pinned = np.mean([step.is_pinned for step in alike] & (strays < 0.07)) > 0.35
-        is_clean = is_pinned and agreement > 0.88 and max(strays[0], strays[-1]) < 0.06
-        is_hopeless = agreement < 0.25 and moving > 3
-        if not jump and (is_clean or is_hopeless or times[-1] - times[0] > KEPT_SECONDS - 10):
-            line.prefer_normal_speed()
-            return self
-
-        if 0.3 < share < 0.97:  # logos and bars pull on the transform
-            pairing = pairing.without(counted)
-        if share_at_rest(alike, counted) > STILL:
-            self._pin_to_changes()
-        elif len(alike) >= 8 and agreement > 0.4 and not (is_pinned and agreement > 0.8):
-            line = polished(pairing, line, times, np.array([step.transform for step in alike]))
-        line.prefer_normal_speed()
-        inwardness = np.minimum(times - times[0], times[-1] - times)
-        merits = [step.likeness for step in alike] + 0.01 * inwardness - strays / 2
-        best = alike[merits.argmax()]
-        seed = pairing.sight(best.time, line.at(best.time), 0, best.transform, afresh=True)
-        if seed is None or seed.likeness <= max(0.7 * best.likeness, LEAST_LIKENESS):
-            return self
-        return Walk(pairing, seed, line, self._anchors, settled)
-
-    def _pin_to_changes(self) -> None:
-        """Between slides every moment is alike, so only the changes of slide can place the line."""
-        lead, follow = self.pairing.lead.reel, self.pairing.follow.reel
-        for before, after in pairwise(self.steps):
-            time = sharpest_change(lead, (before.time + after.time) / 2, self.stride / 2)
-            if time and (other := sharpest_change(follow, self.line.at(time), 0.5)):
-                self.line.add(time, other, max(lead.period, follow.period) / 2)
 
     def _go(self, first: Step, laid: Overlay | None, direction: int) -> list[Step]:
         steps: list[Step] = []
@@ -127,7 +77,7 @@ class Walk:
 
     def _landing(self, time: float, direction: int) -> float:
         """How far ahead anchors lie close together on the line, less room to land."""
-        times, others = self._anchors.T
+        times, others = self.anchors.T
         is_on_line = abs(self.line.at(0) + self.line.speed * times - others) < 0.7
         ahead = np.unique((direction * (times[is_on_line] - time)).clip(0, LONGEST_LEAP))
         gaps = np.diff(ahead, prepend=0) > WIDEST_GAP
@@ -190,7 +140,7 @@ class Walk:
         self, time: float, reach: float, transform: np.ndarray, before: np.ndarray
     ) -> Sighting | None:
         around = self.line.at(time)
-        if not self.pairing.follow.reel.holds(around + np.sign(self._seed.time - time) * reach):
+        if not self.pairing.follow.reel.holds(around + np.sign(self.seed.time - time) * reach):
             return None
         is_moving = abs(transform - before).max() > 0.015 * abs(transform[:2, :2]).max()
         sighting = self.pairing.sight(time, around, reach, transform, afresh=is_moving)
@@ -198,8 +148,8 @@ class Walk:
             # The crop may be moving, or the last fit may have strayed.
             enough = max(sighting.likeness + 0.08, 0.55 * self.usual_likeness)
             starts = [2 * transform - before]
-            if abs(starts[0] - self._seed.transform).max() > 0.02:
-                starts.append(self._seed.transform)
+            if abs(starts[0] - self.seed.transform).max() > 0.02:
+                starts.append(self.seed.transform)
             for start in starts:
                 again = self.pairing.sight(time, around, 0, start, afresh=True)
                 if again and again.likeness > enough:
