@@ -20,6 +20,7 @@ from vcd.spark.packing import as_single_items
 from vcd.spark.step import Step, Trouble
 from vcd.store.paths import KnownPaths, sampled_id
 from vcd.video import NotVideo, VideoFile, content_id, filesystem_of
+from vcd.video.source import HASHED_WHOLE
 
 # Rough seconds on one core. Little work is done sooner than Spark would start.
 _PER_FILE, _PER_BYTE, _MOST_ON_DRIVER = 0.002, 2e-9, 4.0
@@ -81,7 +82,9 @@ def identify(
 
     contested = {sampled_id(content) for _, content in known.values() if "-" in content}
     rewritten = {
-        sample for path, sample in new.items() if path in known and known[path][1] == sample
+        sample
+        for path, sample in new.items()
+        if path in known and known[path][1] == sample and listed[path].size > HASHED_WHOLE
     }
     twins = _twins(new, listed, known, contested | rewritten)
     doubted = [path for paths, _ in twins.values() for path in paths]

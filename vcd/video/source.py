@@ -11,6 +11,7 @@ from vcd.video.locations import filesystem_of, local_path
 
 _SMALLEST_REQUEST, _LARGEST_REQUEST = 1 << 18, 1 << 23
 _ID_RANGES, _ID_RANGE_BYTES = 5, 1 << 16
+HASHED_WHOLE = _ID_RANGES * _ID_RANGE_BYTES  # files up to this size
 
 
 def nothing() -> None:
@@ -114,7 +115,7 @@ def content_id(path: str) -> str:
     """The same for two copies of a file, from its size and a few evenly spread ranges."""
     with closing(Source(os.fspath(path))) as source:
         digest = hashlib.sha256(source.size.to_bytes(8))
-        if source.size <= _ID_RANGES * _ID_RANGE_BYTES:
+        if source.size <= HASHED_WHOLE:
             digest.update(source.range(0, source.size))
         else:
             for number in range(_ID_RANGES):
