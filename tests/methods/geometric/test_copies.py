@@ -253,3 +253,8 @@ def test_a_slide_is_timed_at_one_frame_a_second(tmp_path):
     query = write_video(tmp_path / "query.mp4", slide(2, 4))
     (match,) = vcd.compare(query, write_video(tmp_path / "video.mp4", talk, fps=1))
     assert times(match) == (0, 4, 9, 12)
+
+
+def test_a_jerky_copy_is_one_row(compare, original):
+    (match,) = compare(original, [original[int(n * 8 / FPS) * FPS // 8] for n in range(50, 300)])
+    assert times(match) == pytest.approx((2, 12, 0, 10), abs=0.15)

@@ -14,6 +14,7 @@ from vcd.video import Frame
 
 WHOLE = Box()
 CONTEXT = 0.25  # seconds on either side, against which a change must stand out
+SLACK = 0.15  # seconds by which the line may be out
 LEAST_JUMP = 0.004
 
 
@@ -33,11 +34,20 @@ def changes(reel: Reel, start: float, end: float, box: Box = WHOLE) -> list[tupl
     return sorted(((change(a, b, box), b.time) for a, b in pairwise(frames)), reverse=True)
 
 
-def _cut_between(reel: Reel, start: float, end: float, box: Box, ratio: float) -> float | None:
+def _cut_between(reel: Reel, start: float, end: float, box: Box) -> tuple[float, float] | None:
     found = changes(reel, start - CONTEXT, end + CONTEXT, box)
-    if len(found) < 4 or found[0][0] < ratio * found[1][0] + LEAST_JUMP:
+    if len(found) < 4 or found[0][0] < 1.7 * found[1][0] + LEAST_JUMP:
         return None
-    return found[0][1] if start < found[0][1] <= end else None
+    return found[0] if start < found[0][1] <= end else None
+
+
+def _runs_on(reel: Reel, time: float, box: Box, jump: float) -> bool:
+    """Whether it changes hardly more around this time than the other video does in one frame.
+
+    If not, both cut here, or the other merely has fewer frames and is catching up.
+    """
+    before, after = reel.at(time - SLACK), reel.at(time + SLACK)
+    return bool(before and after and change(before, after, box) < 1.15 * jump)
 
 
 def jump_cut(pairing: Pairing, line: Line, transform: np.ndarray, *times: float) -> float | None:
@@ -45,12 +55,10 @@ def jump_cut(pairing: Pairing, line: Line, transform: np.ndarray, *times: float)
     lead, follow = pairing.lead.reel, pairing.follow.reel
     lead_box, follow_box = shared_boxes(transform)
     start, end = sorted(times)
-    first, last = line.at(start), line.at(end)
-    slack = 0.2
-    if time := _cut_between(lead, start, end, lead_box, 1.7):
-        is_shared = _cut_between(follow, first - slack, last + slack, follow_box, 1.4)
-        return None if is_shared else time
-    if other := _cut_between(follow, first, last, follow_box, 1.7):
-        is_shared = _cut_between(lead, start - slack, end + slack, lead_box, 1.4)
-        return None if is_shared else start + (other - first) / line.speed
+    if cut := _cut_between(lead, start, end, lead_box):
+        size, time = cut
+        return time if _runs_on(follow, line.at(time), follow_box, size) else None
+    if cut := _cut_between(follow, line.at(start), line.at(end), follow_box):
+        size, time = cut[0], start + (cut[1] - line.at(start)) / line.speed
+        return time if _runs_on(lead, time, lead_box, size) else None
     return None

@@ -79,6 +79,8 @@ class Line:
 
     def prefer_normal_speed(self) -> None:
         """Most copies play at speed 1: say so, unless the sightings rule it out."""
-        if abs(self._fit[1] - 1) < 2.5 * self._covariance[1, 1] ** 0.5:
+        seconds = np.ptp(list(self._sightings) or [0])
+        allowed = max(2.5 * self._covariance[1, 1] ** 0.5, min(0.03, 0.2 / (seconds + 1e-6)))
+        if abs(self._fit[1] - 1) < allowed:
             pull = self._covariance[1] / self._covariance[1, 1]
             self._fit = self._fit + pull * (1 - self._fit[1])
