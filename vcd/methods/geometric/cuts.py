@@ -34,18 +34,22 @@ def changes(reel: Reel, start: float, end: float, box: Box = WHOLE) -> list[tupl
     return sorted(((change(a, b, box), b.time) for a, b in pairwise(frames)), reverse=True)
 
 
-def _cut_between(reel: Reel, start: float, end: float, box: Box) -> tuple[float, float] | None:
+def _cut_between(
+    reel: Reel, start: float, end: float, box: Box, ratio: float = 1.7
+) -> tuple[float, float] | None:
     found = changes(reel, start - CONTEXT, end + CONTEXT, box)
-    if len(found) < 4 or found[0][0] < 1.7 * found[1][0] + LEAST_JUMP:
+    if len(found) < 4 or found[0][0] < ratio * found[1][0] + LEAST_JUMP:
         return None
     return found[0] if start < found[0][1] <= end else None
 
 
 def _runs_on(reel: Reel, time: float, box: Box, jump: float) -> bool:
-    """Whether it changes hardly more around this time than the other video does in one frame.
+    """Whether it has no cut here, and changes hardly more than the other does in one frame.
 
-    If not, both cut here, or the other merely has fewer frames and is catching up.
+    If it changes more, the other merely has fewer frames and is catching up.
     """
+    if _cut_between(reel, time - 2 * SLACK, time + 2 * SLACK, box, ratio=1.3):
+        return False
     before, after = reel.at(time - SLACK), reel.at(time + SLACK)
     return bool(before and after and change(before, after, box) < 1.15 * jump)
 
