@@ -1,8 +1,6 @@
 import pytest
 
-pytest.register_assert_rewrite("tests.video.footage")
-
-from tests.video.footage import FPS, H264, HEIGHT, SECONDS, WIDTH, ffmpeg, originals  # noqa: E402
+from tests.video.footage import FPS, H264, HEIGHT, SECONDS, WIDTH, ffmpeg, originals
 
 
 @pytest.fixture(scope="session")
