@@ -33,11 +33,8 @@ def promising_pairs(anchors: np.ndarray) -> Iterator[np.ndarray]:
     anchors = anchors[strength(anchors) >= WORTH_KEEPING]
     groups = anchors["negative"], anchors["query"], anchors["video"]
     order = np.lexsort((-strength(anchors), *groups))
-    anchors, changes = (
-        anchors[order],
-        np.flatnonzero(np.diff(np.array(groups)[:, order]).any(0)) + 1,
-    )
-    for pair in np.split(anchors, changes):
+    changes = np.flatnonzero(np.diff(np.array(groups)[:, order]).any(0)) + 1
+    for pair in np.split(anchors[order], changes):
         if len(pair) and strength(pair[:1])[0] >= WORTH_DECODING:
             yield pair[_is_among_best(pair["video_time"]) | _is_among_best(pair["query_time"] // 1)]
 

@@ -55,9 +55,10 @@ def judge(walk: Walk) -> Copy | None:
         return None
 
     likeness = float(np.mean([step.likeness for step in steps if step.is_alike]))
-    certainty = agreement**0.6 * likeness**0.2 * moving / (moving + 0.7) if is_proven else 0
-    score = 0.5 + 0.5 * certainty if is_proven else 0.5 * likeness
-    return _copy(walk, stretch, score, agreement * is_proven, is_still)
+    if not is_proven:
+        return _copy(walk, stretch, 0.5 * likeness, 0.0, is_still)
+    certainty = agreement**0.6 * likeness**0.2 * moving / (moving + 0.7)
+    return _copy(walk, stretch, 0.5 + 0.5 * certainty, agreement, is_still)
 
 
 def _bar(walk: Walk, stretch: slice, moving: float, share: float) -> float:
@@ -73,11 +74,8 @@ def _bar(walk: Walk, stretch: slice, moving: float, share: float) -> float:
 
 
 def _copy(walk: Walk, stretch: slice, score: float, agreement: float, still: bool) -> Copy | None:
-    steps, lead_reel, follow_reel = (
-        walk.steps[stretch],
-        walk.pairing.lead.reel,
-        walk.pairing.follow.reel,
-    )
+    steps = walk.steps[stretch]
+    lead_reel, follow_reel = walk.pairing.lead.reel, walk.pairing.follow.reel
     if agreement:
         before = walk.steps[stretch.start - 1] if stretch.start else None
         after = walk.steps[stretch.stop] if stretch.stop < len(walk.steps) else None
