@@ -1,7 +1,12 @@
 """One occurrence of a copy."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+TIMES = ("query_start", "query_end", "video_start", "video_end")
+#: The most that a match scores if it only looks alike, and no motion bears it out.
+UNPROVEN_SCORE = 0.5
 
 
 class Box(NamedTuple):
@@ -11,6 +16,10 @@ class Box(NamedTuple):
     top: float = 0.0
     right: float = 1.0
     bottom: float = 1.0
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.bottom - self.top)
 
 
 @dataclass(frozen=True)
@@ -36,3 +45,19 @@ class Match:
     def speed(self) -> float:
         """How many times faster the video plays the stretch than the query does."""
         return (self.query_end - self.query_start) / (self.video_end - self.video_start)
+
+    @property
+    def is_unproven(self) -> bool:
+        return self.still and self.score <= UNPROVEN_SCORE
+
+    def query_time(self, video_time: float) -> float:
+        return self.query_start + (video_time - self.video_start) * self.speed
+
+    def video_time(self, query_time: float) -> float:
+        return self.video_start + (query_time - self.query_start) / self.speed
+
+
+def box_of(row: Mapping[str, Any], side: str) -> Box | None:
+    """The copied rectangle on one side of a row of `matches`, if the method measured it."""
+    edges = [row[f"{side}_{edge}"] for edge in Box._fields]
+    return None if None in edges else Box(*edges)

@@ -8,7 +8,6 @@ from vcd.match import Match
 _LARGEST_GAP = 1.0  # seconds between two pieces that still count as abutting
 _LINE_SLACK = 0.5  # seconds by which two pieces of one copy may disagree where they meet
 _SPEED_SLACK = 0.05  # and further seconds for each second over which they are compared
-_UNPROVEN = 0.5  # the best score of a still that only looks alike
 
 
 def merge_matches(matches: Iterable[Match]) -> list[Match]:
@@ -30,17 +29,13 @@ def _best_first(match: Match) -> tuple[float, ...]:
     return -match.score, match.video_start, match.query_start, match.video_end, match.query_end
 
 
-def _query_time(match: Match, video_time: float) -> float:
-    return match.query_start + (video_time - match.video_start) * match.speed
-
-
 def _are_one(a: Match, b: Match) -> bool:
     return _are_one_still(a, b) or _on_one_line(a, b)
 
 
 def _are_one_still(a: Match, b: Match) -> bool:
     """Any line fits a picture that is held, so the speeds of its pieces mean nothing."""
-    are_unproven = a.still and b.still and max(a.score, b.score) <= _UNPROVEN
+    are_unproven = a.is_unproven and b.is_unproven
     return are_unproven and a.mirrored == b.mirrored and min(_overlaps(a, b)) > _LINE_SLACK
 
 
@@ -57,7 +52,7 @@ def _on_one_line(a: Match, b: Match) -> bool:
     first, last = max(a.video_start, b.video_start), min(a.video_end, b.video_end)
     if first - last > _LARGEST_GAP or a.mirrored != b.mirrored:
         return False
-    apart = _query_time(a, (first + last) / 2) - _query_time(b, (first + last) / 2)
+    apart = a.query_time((first + last) / 2) - b.query_time((first + last) / 2)
     shorter = min(a.video_end - a.video_start, b.video_end - b.video_start)
     drift = abs(a.speed - b.speed) * shorter
     return abs(apart) <= _LINE_SLACK and drift <= 2 * _LINE_SLACK + _SPEED_SLACK * shorter

@@ -6,12 +6,12 @@ from os import PathLike
 from typing import Any
 
 from vcd.evaluate.metrics import Copy, is_covered
+from vcd.match import TIMES
 from vcd.sheets import read_sheet
 from vcd.store.paths import sampled_id
 
 VERDICTS = ("confirmed", "not a copy", "licensed")
-_TIMES = ("query_start", "query_end", "video_start", "video_end")
-COLUMNS = ("query_id", "video_id", *_TIMES, "verdict")
+COLUMNS = ("query_id", "video_id", *TIMES, "verdict")
 
 #: For each pair of content ids, the stretches judged, with the verdict as their label.
 Verdicts = dict[tuple[str, str], list[Copy]]
@@ -37,6 +37,6 @@ def verdict_for(verdicts: Verdicts, row: Mapping[str, Any]) -> str | None:
     """The last verdict that covers at least half of a row of `matches`, in both videos."""
     # A file that is touched, or gains a twin, has a digest added to its id.
     query, video = sampled_id(row["query_id"]), sampled_id(row["video_id"])
-    match = Copy(query, video, *(row[name] for name in _TIMES))
+    match = Copy(query, video, *(row[name] for name in TIMES))
     judged = reversed(verdicts.get(match.pair, []))
     return next((stretch.label for stretch in judged if is_covered(match, [stretch])), None)

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from vcd.match import Box
+from vcd.match import Box, box_of
 
 # Smaller changes than these are within the error of measuring them.
 _NEARLY_WHOLE, _LEAST_DEGREES, _LEAST_SPEED_CHANGE = 0.88, 1.5, 0.03
@@ -27,12 +27,6 @@ def short_names(paths: Iterable[str]) -> dict[str, str]:
     return {path: path[shared:] for path in distinct}
 
 
-def box_of(row: Mapping[str, Any], side: str) -> Box | None:
-    """The copied rectangle on one side of a row of `matches`, if the method measured it."""
-    edges = [row[f"{side}_{edge}"] for edge in Box._fields]
-    return None if None in edges else Box(*edges)
-
-
 def edit_in_words(
     speed: float,
     mirrored: bool | None,
@@ -51,8 +45,8 @@ def edit_in_words(
         if abs(turn) >= _LEAST_DEGREES:
             words.append(f"turned {abs(turn):.0f}° {'right' if turn > 0 else 'left'}")
     for box, phrase in ((query_box, "cropped to {:.0%}"), (video_box, "inset at {:.0%}")):
-        if box and (area := (box.right - box.left) * (box.bottom - box.top)) < _NEARLY_WHOLE:
-            words.append(phrase.format(area))
+        if box and box.area < _NEARLY_WHOLE:
+            words.append(phrase.format(box.area))
     if abs(speed - 1) >= _LEAST_SPEED_CHANGE and not still:
         words.append(f"{round(speed, 2):g} times speed")
     return ", ".join(words) or ("same speed" if query_box is None else "same framing and speed")

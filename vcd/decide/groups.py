@@ -12,7 +12,6 @@ from vcd.video.probe import Span
 
 _SAME_LENGTH = 0.5  # seconds
 _SAME_SHARPNESS = 0.8  # as a ratio of pixels
-_UNPROVEN = 0.5  # the most that a match scores if no motion bears it out
 _SPEEDS = 0.9, 1.1
 _WHOLE_PICTURE, _LEAST_PICTURE = 0.85, 0.5  # by area
 
@@ -97,8 +96,8 @@ class Duplicates:
     def _is_plain(self, a: str, b: str, match: Match) -> bool:
         """Insets, mirror images and time lapses are works of their own."""
         # Two songs may share a cover, so a still picture counts only if the lengths agree too.
-        is_unproven = match.still and match.score <= _UNPROVEN
-        if is_unproven and abs(self.members[a].seconds - self.members[b].seconds) > _SAME_LENGTH:
+        lengths_differ = abs(self.members[a].seconds - self.members[b].seconds) > _SAME_LENGTH
+        if match.is_unproven and lengths_differ:
             return False
         is_upright = not match.mirrored and abs(match.rotation or 0) < 5
         fills = min(_area(match.query_box), _area(match.video_box)) >= _LEAST_PICTURE
@@ -132,4 +131,4 @@ class Duplicates:
 
 
 def _area(box: Box | None) -> float:
-    return 1.0 if box is None else (box.right - box.left) * (box.bottom - box.top)
+    return (box or Box()).area

@@ -7,6 +7,7 @@ from vcd.evaluate.curve import draw_curves
 from vcd.evaluate.metrics import Accuracy, Copy, grouped, measure, overlap, top_k_hit_rate
 from vcd.evaluate.truth import Truth, read_truth
 from vcd.finished import beside_tables, read_rows
+from vcd.match import TIMES
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Evaluation:
 
 def evaluate_scan(out: str, truth_file: Path, k: int = 3, curve: Path | None = None) -> Evaluation:
     truth = read_truth(truth_file, read_rows(out, "files"))
-    columns = ["query", "video", "query_start", "query_end", "video_start", "video_end", "score"]
+    columns = ["query", "video", *TIMES, "score"]
     matches = [Copy(**row) for row in read_rows(out, "matches", columns)]
     curve = curve or beside_tables(out, "precision-recall.png")
     draw_curves(truth.copies, matches, curve)

@@ -11,6 +11,7 @@ from typing import Any
 
 from vcd.errors import UsageError
 from vcd.evaluate.metrics import Copy
+from vcd.match import TIMES
 from vcd.sheets import Row, read_sheet
 from vcd.wording import clock
 
@@ -45,7 +46,7 @@ def read_truth(path: Path, files: Iterable[File]) -> Truth:
                 *videos.span(row, video),
             )
             copies.setdefault(key, Copy(*key, label=row["label"]))  # type: ignore[misc]
-        elif not named or any(row[name] for name in COLUMNS if "_" in name):
+        elif not named or any(row[name] for name in TIMES):
             raise row.error("a copy needs both a query and a video")
     if not copies:
         raise UsageError(f"{path} lists no copies")

@@ -8,9 +8,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from vcd.finished import Rows, read_rows
+from vcd.match import TIMES
 from vcd.wording import edit_of, short_names
 
-_TIMES = ("query_start", "query_end", "video_start", "video_end")
 _COPIED = (
     *("query_id", "video_id", "query_seconds", "video_seconds"),
     *("query_covered", "best", "tied_with", "verdict"),
@@ -20,7 +20,7 @@ _WORST_FIRST = ("failed", "partial", "skipped")
 
 def key_of(row: dict[str, Any]) -> str:
     """Names a match by content, so its pictures and verdict outlive a renaming."""
-    identity = [row["query_id"], row["video_id"], *(f"{row[name]:.2f}" for name in _TIMES)]
+    identity = [row["query_id"], row["video_id"], *(f"{row[name]:.2f}" for name in TIMES)]
     return hashlib.sha256(" ".join(identity).encode()).hexdigest()[:20]
 
 
@@ -56,7 +56,7 @@ def _match(row: dict[str, Any], last_start: datetime | None, zone: tzinfo) -> di
         "key": key_of(row),
         "query": row["query"],
         "video": row["video"],
-        **{name: round(row[name], 2) for name in (*_TIMES, "score")},
+        **{name: round(row[name], 2) for name in (*TIMES, "score")},
         **{name: row[name] for name in _COPIED if row.get(name) is not None},
         "edit": edit_of(row),
         "new": last_start is not None and row["first_seen"] >= last_start,

@@ -9,10 +9,9 @@ import cv2
 import numpy as np
 
 from vcd.demo.scenes import write_video
-from vcd.match import Box
+from vcd.match import Box, box_of
 from vcd.store.paths import sampled_id
 from vcd.video import Video, VideoError, content_id
-from vcd.wording import box_of
 
 MOMENTS = (0.1, 0.5, 0.9)  # of the stills, as shares of the match
 FILES = (*(f"{number}.jpg" for number in range(len(MOMENTS))), "preview.mp4")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from vcd.decide.closer import leaning
-from vcd.match import Match
+from vcd.match import TIMES, Match, box_of
 from vcd.progress import Meter
 from vcd.run.fingerprinting import Content
 from vcd.run.opening import Opener, Target, check_unchanged
@@ -16,12 +16,10 @@ from vcd.spark.step import Step
 from vcd.store.folder import Folder
 from vcd.store.history import Row
 from vcd.store.shelf import digest
-from vcd.wording import box_of
 
 _FILE = "state/duels.json"
 _LONGEST = 180.0  # seconds; longer rivals are versions of a work, and dear to decode again
 _PER_SECOND = 0.1  # rough seconds on one core
-_TIMES = ("query_start", "query_end", "video_start", "video_end")
 
 
 @dataclass
@@ -52,7 +50,7 @@ def leanings(
     out = run.folders["output"]
     with out.parsing(_FILE):
         saved = json.loads(out.read(_FILE) or "{}")
-    names = [digest([[r[n] for n in ("query_id", "video_id", *_TIMES)] for r in p]) for p in pairs]
+    names = [digest([[r[n] for n in ("query_id", "video_id", *TIMES)] for r in p]) for p in pairs]
     known = {name: saved[name] for name in names if name in saved}
     probes = {content.id: content.facts.probe for content in contents.values()}
     work = {}
@@ -74,5 +72,5 @@ def leanings(
 
 
 def _match(row: Row) -> Match:
-    plain = {name: row[name] for name in (*_TIMES, "score", "mirrored", "rotation")}
+    plain = {name: row[name] for name in (*TIMES, "score", "mirrored", "rotation")}
     return Match(**plain, query_box=box_of(row, "query"), video_box=box_of(row, "video"))

@@ -6,11 +6,12 @@ from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
+from vcd.match import TIMES
 from vcd.store.paths import sampled_id
 
 Row = dict[str, Any]
 
-_times = itemgetter("query_start", "query_end", "video_start", "video_end")
+_times = itemgetter(*TIMES)
 
 
 def _contents(row: Row) -> Hashable:

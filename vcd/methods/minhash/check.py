@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vcd.match import UNPROVEN_SCORE
 from vcd.methods.minhash.heap import NO_WORD
 from vcd.methods.minhash.lines import bags, similarities, strongest_lines
 from vcd.methods.minhash.scan import SPEED_LIMIT
@@ -23,7 +24,7 @@ _AGREEMENT, _CHANCE = 0.1, 0.8
 _STEPS_WEIGHT, _STEPS_CHANCE = 0.2, 0.25
 #: Frames that on average share this much of their words with each other are a still picture.
 _STILL = 0.85
-_STILL_SIMILARITY, _STILL_WORDS, _STILL_SCORE = 0.8, 16, 0.5
+_STILL_SIMILARITY, _STILL_WORDS = 0.8, 16
 
 
 class Segment(NamedTuple):
@@ -98,7 +99,7 @@ def _judge(query: Pictures, target: Pictures, slope: float) -> tuple[float, bool
     if all(np.sum(side.bags.mean(axis=0) ** 2) > _STILL for side in (query, target)):
         is_detailed = np.count_nonzero(query.bags) >= _STILL_WORDS * frames
         is_copy = is_detailed and similarity > _STILL_SIMILARITY
-        return _STILL_SCORE * similarity if is_copy else 0.0, True
+        return UNPROVEN_SCORE * similarity if is_copy else 0.0, True
     # One scene at two moments fills a block of the matrix. A line stands out of the block only if
     # the same words come and go at the same time.
     lag = round(2 / min(slope, 1))
