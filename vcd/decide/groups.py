@@ -5,10 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from vcd.decide.spans import length, outside, united
 from vcd.match import Box, Match
 from vcd.settings.dedup import DedupSettings
-from vcd.video.probe import Span
+from vcd.spans import Span, length, outside, united
 
 _SAME_LENGTH = 0.5  # seconds
 _SAME_SHARPNESS = 0.8  # as a ratio of pixels

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from vcd.decide.spans import outside
 from vcd.match import Match
-from vcd.video.probe import Span
+from vcd.spans import Span, outside
 
 _SHORTEST_REST = 1.0  # seconds; less is the error in the ends of the match and of the clip
 

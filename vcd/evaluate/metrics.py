@@ -1,15 +1,15 @@
 """How well reported matches agree with true copies. A figure with nothing to measure is NaN."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, product
-from math import inf, nan, sqrt
+from math import nan, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
-from vcd.video.probe import Span
+from vcd.spans import Span, length
 
 QUERY, VIDEO = SIDES = 0, 1
 
@@ -91,7 +91,7 @@ def overlap(a: Copy, b: Copy) -> bool:
 
 def is_covered(copy: Copy, others: Copies) -> bool:
     """Whether others of its pair cover at least half of the copy, in both videos."""
-    return all(2 * _shared(copy, others, side) >= _seconds([copy.span(side)]) for side in SIDES)
+    return all(2 * _shared(copy, others, side) >= length([copy.span(side)]) for side in SIDES)
 
 
 def judge(truths: Copies, matches: Copies) -> tuple[list[Copy], list[Copy]]:
@@ -207,20 +207,11 @@ def _clipped(span: Span, bounds: Span) -> Span | None:
     return (start, end) if start < end else None
 
 
-def _seconds(spans: Iterable[Span]) -> float:
-    """The length of the spans' union."""
-    total, reached = 0.0, -inf
-    for start, end in sorted(spans):
-        if end > reached:
-            total, reached = total + end - max(start, reached), end
-    return total
-
-
 def _add(spans: list[Span], more: list[Span]) -> float:
     """Extend the spans, and return the seconds gained."""
-    before = _seconds(spans)
+    before = length(spans)
     spans += more
-    return _seconds(spans) - before
+    return length(spans) - before
 
 
 def _shared_spans(copy: Copy, others: Copies, side: int) -> list[Span]:
@@ -229,11 +220,11 @@ def _shared_spans(copy: Copy, others: Copies, side: int) -> list[Span]:
 
 
 def _shared(copy: Copy, others: Copies, side: int) -> float:
-    return _seconds(_shared_spans(copy, others, side))
+    return length(_shared_spans(copy, others, side))
 
 
 def _total(copies: Copies, side: int) -> float:
-    return sum(_seconds(copy.span(side) for copy in same) for same in _by_pair(copies).values())
+    return sum(length(copy.span(side) for copy in same) for same in _by_pair(copies).values())
 
 
 def _ratio(part: float, whole: float) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 
 from vcd.methods.protocol import Fingerprint, Method
 from vcd.settings import Settings
+from vcd.spans import Span
 from vcd.video import Probe, Video
 
 TRAINING_SECONDS, TRAINING_FILES = 240, 48
@@ -23,7 +24,7 @@ def cuts(probe: Probe, length: float) -> list[float]:
     return [at for at in grid if keyframes[np.searchsorted(keyframes, at - length, "right")] <= at]
 
 
-def stretches(inner_cuts: Sequence[float], seconds: float) -> list[tuple[float, float]]:
+def stretches(inner_cuts: Sequence[float], seconds: float) -> list[Span]:
     return list(pairwise([0.0, *inner_cuts, seconds]))
 
 

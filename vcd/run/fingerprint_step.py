@@ -10,6 +10,7 @@ from vcd.methods.protocol import Role
 from vcd.methods.stretches import cuts
 from vcd.run.opening import Opener, Target, check_unchanged
 from vcd.run.sources import check_exists
+from vcd.spans import Span, united
 from vcd.spark.step import Step, Trouble
 from vcd.store.batches import fingerprint_columns, write_batch
 from vcd.store.catalog import unopened_key
@@ -25,7 +26,7 @@ class Reading(NamedTuple):
     modified: float
     attempt: int = 1
     part: int | None = None
-    span: tuple[float, float] | None = None
+    span: Span | None = None
 
 
 @dataclass
@@ -99,16 +100,11 @@ def _fault(item: Reading, status: str, why: object) -> Row:
     return row | {"key": unopened_key(item.target.content_id, item.target.path)}
 
 
-def _edges(
-    damage: list[tuple[float, float]], start: float, end: float, is_last: bool
-) -> list[float]:
+def _edges(damage: list[Span], start: float, end: float, is_last: bool) -> list[float]:
     """The stretch's share of the damage. What a cut-off file lacks counts to its last stretch."""
-    edges: list[float] = []
-    for first, last in sorted(damage):
-        if (last > start or first >= start or start == 0) and (first < end or is_last):
-            first, last = max(first, start), max(start, last if is_last else min(last, end))
-            if edges and first <= edges[-1]:
-                edges[-1] = max(edges[-1], last)
-            else:
-                edges += [first, last]
-    return edges
+    own = (
+        (max(first, start), max(start, last if is_last else min(last, end)))
+        for first, last in damage
+        if (last > start or first >= start or start == 0) and (first < end or is_last)
+    )
+    return [edge for span in united(own) for edge in span]

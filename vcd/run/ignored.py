@@ -8,9 +8,9 @@ from vcd.match import Match
 from vcd.run.fingerprinting import Content
 from vcd.run.run import Run
 from vcd.run.sought import Sought
+from vcd.spans import Span
 from vcd.store.ledger import Pair
 from vcd.store.shelf import Shelf
-from vcd.video.probe import Span
 
 
 class Ignored:

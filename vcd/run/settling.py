@@ -15,6 +15,7 @@ from vcd.progress import Meter
 from vcd.run.joining import join
 from vcd.run.search_steps import Lead, Verifying
 from vcd.run.searching import Search
+from vcd.spans import Span
 from vcd.store.batches import Place
 from vcd.store.ledger import Pair
 from vcd.video import Video
@@ -25,7 +26,7 @@ _TILE = 6.0  # seconds of a query that are fingerprinted at a time
 class Nominated(NamedTuple):
     """A stretch of the query, and one of the video."""
 
-    span: tuple[float, float]
+    span: Span
     moments: list[float]  # of the query, likeliest first; none if all of it is to be searched
     video: Place
 
@@ -107,11 +108,11 @@ class SelfSearch(Search):
         for (pair, span, place), times in moments.items():
             yield self._lead(pair, span, list(times.values()), place)
 
-    def _lead(self, pair: Pair, span: tuple[float, float], moments: list, place: Place) -> Lead:
+    def _lead(self, pair: Pair, span: Span, moments: list, place: Place) -> Lead:
         seconds = min(span[1] - span[0], WINDOW * len(moments) or span[1])
         return Lead(pair, span[0], pickle.dumps(Nominated(span, moments, place)), 3 * seconds)
 
-    def _spans(self, key: str) -> list[tuple[float, float]]:
+    def _spans(self, key: str) -> list[Span]:
         facts = self.videos[key].facts
         return stretches(facts.cuts, facts.seconds)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from vcd.video.probe import Span
+Span = tuple[float, float]  # start and end, in seconds
 
 
 def united(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:
