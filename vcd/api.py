@@ -103,9 +103,9 @@ def _request(
     store: Location | None,
     verdicts: Location | Iterable[Location],
 ) -> "Request":
+    from vcd.decide.verdicts import read_verdicts
     from vcd.run.concluding import Request
     from vcd.run.sources import Purpose
-    from vcd.verdicts import read_verdicts
 
     reads: dict[Purpose, Location | None] = {"archive": archive, "query": queries, "ignore": ignore}
     return Request(

@@ -9,11 +9,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.made_up_scan import TODAY, file, match, write_scan
+from vcd.decide.verdicts import read_verdicts, verdict_for
 from vcd.demo.edits import faster
-from vcd.demo.scenes import film, write_video
+from vcd.demo.scenes import film
+from vcd.encoding import write_video
 from vcd.errors import UsageError
 from vcd.report.page import write_report
-from vcd.verdicts import read_verdicts, verdict_for
 from vcd.video import content_id
 
 MATCHES = [

@@ -11,7 +11,7 @@ from itertools import groupby
 
 import numpy as np
 
-from vcd.demo.scenes import write_video
+from vcd.encoding import write_video
 from vcd.match import Match
 from vcd.methods.protocol import Candidate, Fingerprint, Method
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
-from vcd.store.history import Row
+from vcd.store.schemas import Row
 
 _SLACK = 0.5  # seconds by which two readings of one end may differ
 _CLEAR_LEANING = 0.4

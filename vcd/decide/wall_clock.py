@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from vcd.settings.clock import FIELDS, ClockSettings
-from vcd.store.history import Row
+from vcd.store.schemas import Row
 
 
 def set_air_times(matches: list[Row], files: list[Row], settings: ClockSettings) -> None:

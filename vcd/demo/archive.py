@@ -5,7 +5,8 @@ from itertools import chain, islice
 from pathlib import Path
 
 from vcd.demo.edits import Frames, captioned, faster, inset, mirrored, reframed, washed_out
-from vcd.demo.scenes import FPS, film, write_video
+from vcd.demo.scenes import FPS, film
+from vcd.encoding import write_video
 from vcd.own_folder import claim_folder
 from vcd.progress import Progress, silent
 
@@ -56,7 +57,7 @@ def draw_demo(folder: Path, progress: Progress = silent) -> None:
     for number, (path, frames) in enumerate(missing.items()):
         progress("draw videos", number, len(missing))
         path.parent.mkdir(exist_ok=True)
-        write_video(folder / "unfinished.mp4", frames).replace(path)
+        write_video(folder / "unfinished.mp4", frames, FPS).replace(path)
     progress("draw videos", len(missing), len(missing))
     with (folder / "truth.csv").open("w", newline="") as file:
         csv.writer(file).writerows(TRUTH)

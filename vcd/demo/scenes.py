@@ -1,13 +1,13 @@
 """Seeded cartoon footage: skylines that scroll past at two depths, with balloons and cuts."""
 
 import colorsys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain, count, islice
-from pathlib import Path
 
-import av
 import cv2
 import numpy as np
+
+from vcd.encoding import write_video as write_video
 
 FPS = 25
 WIDTH, HEIGHT = 640, 360
@@ -76,18 +76,3 @@ def film(seed: int, seconds: float) -> Iterator[np.ndarray]:
     """RGB frames. The same seed gives the same film, and other seeds share nothing with it."""
     shots = (_shot(np.random.default_rng([seed, number])) for number in count())
     return islice(chain.from_iterable(shots), round(seconds * FPS))
-
-
-def write_video(
-    path: Path, frames: Iterable[np.ndarray], fps: int = FPS, keyframe_seconds: float = 2
-) -> Path:
-    """Encode RGB frames of one even size as H.264."""
-    options = {"preset": "superfast", "crf": "24", "g": str(round(keyframe_seconds * fps))}
-    with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", fps, options=options)
-        for number, frame in enumerate(frames):
-            if number == 0:
-                stream.height, stream.width = frame.shape[:2]
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
-        container.mux(stream.encode())
-    return path

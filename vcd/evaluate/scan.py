@@ -6,8 +6,8 @@ from pathlib import Path
 from vcd.evaluate.curve import draw_curves
 from vcd.evaluate.metrics import Accuracy, Copy, grouped, measure, overlap, top_k_hit_rate
 from vcd.evaluate.truth import Truth, read_truth
-from vcd.finished import beside_tables, read_rows
 from vcd.match import TIMES
+from vcd.store.finished import beside_tables, read_rows
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from vcd.numba_cache import ensure_numba_cache
+from vcd.methods.numba_cache import ensure_numba_cache
 
 if TYPE_CHECKING:
     from vcd.methods.protocol import Method

@@ -7,8 +7,9 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from vcd.finished import Rows, read_rows
 from vcd.match import TIMES
+from vcd.store.finished import read_rows
+from vcd.store.schemas import Row
 from vcd.wording import edit_of, short_names
 
 _COPIED = (
@@ -18,13 +19,13 @@ _COPIED = (
 _WORST_FIRST = ("failed", "partial", "skipped")
 
 
-def key_of(row: dict[str, Any]) -> str:
+def key_of(row: Row) -> str:
     """Names a match by content, so its pictures and verdict outlive a renaming."""
     identity = [row["query_id"], row["video_id"], *(f"{row[name]:.2f}" for name in TIMES)]
     return hashlib.sha256(" ".join(identity).encode()).hexdigest()[:20]
 
 
-def page_content(out: str, matches: Rows) -> dict[str, Any]:
+def page_content(out: str, matches: list[Row]) -> dict[str, Any]:
     files = read_rows(out, "files", ["path", "role", "status", "reason"])
     # A run that did not finish has not replaced the tables.
     runs = [
@@ -51,7 +52,7 @@ def page_content(out: str, matches: Rows) -> dict[str, Any]:
     }
 
 
-def _match(row: dict[str, Any], last_start: datetime | None, zone: tzinfo) -> dict[str, Any]:
+def _match(row: Row, last_start: datetime | None, zone: tzinfo) -> dict[str, Any]:
     return {
         "key": key_of(row),
         "query": row["query"],
@@ -65,7 +66,7 @@ def _match(row: dict[str, Any], last_start: datetime | None, zone: tzinfo) -> di
     }
 
 
-def _groups(members: Rows) -> Rows:
+def _groups(members: list[Row]) -> list[Row]:
     """The groups that save most first, each with its kept copies first."""
     shown = ("video", "keep", "covered", "kept_as", "bytes", "seconds", "width", "height")
     groups = defaultdict(list)

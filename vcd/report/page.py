@@ -7,13 +7,14 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
+from vcd.decide.verdicts import COLUMNS, VERDICTS
 from vcd.errors import VcdError, one_line
-from vcd.finished import Rows, beside_tables, read_rows
 from vcd.own_folder import claim_folder
 from vcd.progress import Progress, silent
 from vcd.report.content import key_of, page_content
 from vcd.report.pictures import FILES, MOMENTS, draw_match
-from vcd.verdicts import COLUMNS, VERDICTS
+from vcd.store.finished import beside_tables, read_rows
+from vcd.store.schemas import Row
 
 _MOST_THREADS = 8
 
@@ -33,7 +34,7 @@ def write_report(out: str, folder: Path | None, pictures: int, progress: Progres
     return unfinished.replace(folder / "index.html")
 
 
-def _draw_all(matches: Rows, folder: Path, progress: Progress) -> dict[str, str]:
+def _draw_all(matches: list[Row], folder: Path, progress: Progress) -> dict[str, str]:
     """For each match's key, why it has no pictures, or "" if it has them."""
     wanted = {key_of(row): row for row in matches}
     for earlier in folder.glob("[0-9a-f]" * 20):

@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from vcd.demo.scenes import write_video
+from vcd.encoding import write_video
 from vcd.match import Box, box_of
 from vcd.store.paths import sampled_id
 from vcd.video import Video, VideoError, content_id

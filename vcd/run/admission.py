@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from vcd.chunks import chunked
 from vcd.methods.protocol import Fingerprint
 from vcd.run.fingerprinting import Content
-from vcd.spark.packing import runs
 from vcd.store.batches import Place
 from vcd.store.ledger import Ledger
 from vcd.store.shelf import Shelf
@@ -33,7 +33,8 @@ def admit(queries: dict[str, Content], ledger: Ledger, shelf: Shelf) -> None:
     new = queries.keys() - ledger.queries.keys() - ledger.unsearchable.keys()
     as_stored = sorted(new, key=lambda key: queries[key].stretches[0].place)
     stretches = (stretch for key in as_stored for stretch in queries[key].stretches)
-    chunks = [[s.place for s in chunk] for chunk in runs(stretches, lambda s: s.size, _CHUNK_BYTES)]
+    together = chunked(stretches, lambda stretch: stretch.size, _CHUNK_BYTES)
+    chunks = [[stretch.place for stretch in chunk] for chunk in together]
     chunk_of = {place: number for number, chunk in enumerate(chunks) for place in chunk}
 
     @lru_cache(1)

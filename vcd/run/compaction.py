@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from vcd.chunks import chunked
 from vcd.progress import Meter, Progress
 from vcd.spark.cluster import Cluster
-from vcd.spark.packing import runs
 from vcd.spark.step import Step
 from vcd.store.batches import merge_batches
 from vcd.store.catalog import Catalog
@@ -33,6 +33,8 @@ def compact(store: Folder, catalog: Catalog, cluster: Cluster, progress: Progres
     sizes = catalog.batches
     small = [batch for batch, size in sizes.items() if size < _FULL_BYTES / 2]
     if len(small) > MOST_SMALL_BATCHES:
-        groups = [group for group in runs(small, sizes.__getitem__, _FULL_BYTES) if len(group) > 1]
+        groups = [
+            group for group in chunked(small, sizes.__getitem__, _FULL_BYTES) if len(group) > 1
+        ]
         meter = Meter(progress, "compact", len(groups))
         cluster.map(Compacting(store, catalog.within), [[(group, 1)] for group in groups], meter)

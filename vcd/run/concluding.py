@@ -10,6 +10,7 @@ from functools import partial
 from importlib.metadata import version
 
 from vcd.decide.rivals import mark_best
+from vcd.decide.verdicts import Verdicts, verdict_for
 from vcd.decide.wall_clock import set_air_times
 from vcd.errors import UsageError, VcdError, one_line
 from vcd.progress import Progress
@@ -21,11 +22,10 @@ from vcd.run.searching import Search
 from vcd.run.sought import Sought
 from vcd.run.sources import Purpose
 from vcd.settings import Settings
-from vcd.store.history import Row
 from vcd.store.ownership import Kind
+from vcd.store.schemas import Row
 from vcd.store.tables import publish, read_table, record_run, write_table
 from vcd.summary import Summary
-from vcd.verdicts import Verdicts, verdict_for
 
 _BEST = 20  # matches in a summary
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from vcd.decide.groups import Duplicates, Member, Standing
+from vcd.decide.verdicts import Verdicts, verdict_for
 from vcd.errors import UsageError
 from vcd.match import Box, Match
 from vcd.methods import method_named
@@ -18,10 +19,9 @@ from vcd.run.settling import SelfSearch
 from vcd.run.sought import archive_stock, committing, open_ledger
 from vcd.run.sources import real
 from vcd.settings import Settings
-from vcd.store.history import Row
 from vcd.store.ledger import Pair
+from vcd.store.schemas import Row
 from vcd.summary import Summary
-from vcd.verdicts import Verdicts, verdict_for
 from vcd.video import VideoFile
 from vcd.video.locations import local_path
 

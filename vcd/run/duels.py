@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 
-from vcd.decide.closer import leaning
+from vcd.decide.leaning import leaning
 from vcd.match import TIMES, Match, box_of
 from vcd.progress import Meter
 from vcd.run.fingerprinting import Content
@@ -14,7 +14,7 @@ from vcd.run.opening import Opener, Target, check_unchanged
 from vcd.run.run import Run
 from vcd.spark.step import Step
 from vcd.store.folder import Folder
-from vcd.store.history import Row
+from vcd.store.schemas import Row
 from vcd.store.shelf import digest
 
 _FILE = "state/duels.json"

@@ -14,7 +14,7 @@ from vcd.spans import Span, united
 from vcd.spark.step import Step, Trouble
 from vcd.store.batches import fingerprint_columns, write_batch
 from vcd.store.catalog import unopened_key
-from vcd.store.history import Row
+from vcd.store.schemas import Row
 from vcd.store.shelf import Shelf
 from vcd.video import NotVideo, Probe, VideoError
 

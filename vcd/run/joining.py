@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from vcd.decide import votes
+from vcd.methods import votes
 from vcd.progress import Meter
 from vcd.spark.cluster import Cluster
 from vcd.spark.packing import as_single_items

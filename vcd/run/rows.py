@@ -13,8 +13,8 @@ from vcd.match import Box, Match
 from vcd.run.fingerprinting import Content, Stock
 from vcd.run.sources import real
 from vcd.settings import Settings
-from vcd.store.history import Row
 from vcd.store.ledger import Pair
+from vcd.store.schemas import Row
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _LACKS = {

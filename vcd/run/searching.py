@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import ClassVar
 
+from vcd.chunks import chunked
 from vcd.progress import Meter
 from vcd.run.fingerprinting import Content
 from vcd.run.opening import Target
@@ -14,7 +15,7 @@ from vcd.run.reduce import merge_pair
 from vcd.run.run import Run
 from vcd.run.search_steps import Check, Lead, Searching, Unit, Verifying
 from vcd.run.sources import real
-from vcd.spark.packing import as_single_items, runs
+from vcd.spark.packing import as_single_items
 from vcd.spark.step import Trouble
 from vcd.store.ledger import Ledger, Pair
 from vcd.store.shelf import Shelf
@@ -75,7 +76,7 @@ class Search:
         return self.shelf.settings.run.query_block_megabytes * 1e6
 
     def _blocks(self, queries: list[str]) -> Iterator[list[str]]:
-        return runs(queries, lambda key: self.queries[key].size, self._block_bytes)
+        return chunked(queries, lambda key: self.queries[key].size, self._block_bytes)
 
     def _retry_blocks(self, pairs: set[Pair]) -> Iterator[tuple[list[str], list[str]]]:
         for block in self._blocks(sorted({query for query, _ in pairs})):
@@ -100,7 +101,7 @@ class Search:
     ) -> Iterator[tuple[list[str], list[Lead]]]:
         cluster = self.run.cluster
         as_stored = sorted(videos, key=lambda key: self.videos[key].stretches[0].place)
-        for wave in runs(as_stored, self._cost, _WAVE_COMMITS * self._work_between_commits()):
+        for wave in chunked(as_stored, self._cost, _WAVE_COMMITS * self._work_between_commits()):
             units = [unit for key in wave for unit in self._units(key, self.videos[key])]
             tasks = as_single_items(cluster.tasks([(unit, _cost_of(unit)) for unit in units]))
             leads = []
@@ -116,7 +117,7 @@ class Search:
     def _broadcasts(self, block: list[str]) -> list[list[Unit]]:
         """One, unless the block is a single query that is itself too large."""
         units = (unit for key in block for unit in self._units(key, self.queries[key]))
-        return list(runs(units, lambda unit: unit.size, self._block_bytes))
+        return list(chunked(units, lambda unit: unit.size, self._block_bytes))
 
     def _units(self, key: str, content: Content) -> list[Unit]:
         if self.shelf.method_class.whole_videos:
@@ -133,7 +134,7 @@ class Search:
         locations = {role: source.location for role, source in self.run.sources.items()}
         self._verified.total += sum(costs.values())
         self.commit()
-        for wave in runs(pairs, costs.__getitem__, self._work_between_commits()):
+        for wave in chunked(pairs, costs.__getitem__, self._work_between_commits()):
             work = [
                 (Check(number, *self._targets(pair), lead.evidence), cost)
                 for number, pair in enumerate(wave)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from vcd.decide.votes import WINDOW
 from vcd.match import Match
 from vcd.methods.protocol import Fingerprint
 from vcd.methods.stretches import joined, stretches
+from vcd.methods.votes import WINDOW
 from vcd.progress import Meter
 from vcd.run.joining import join
 from vcd.run.search_steps import Lead, Verifying

@@ -12,10 +12,11 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, Self
 from uuid import uuid4
 
+from vcd.chunks import chunked
 from vcd.errors import UnavailableError, VcdError, one_line
 from vcd.progress import Meter
 from vcd.settings.run import RunSettings
-from vcd.spark.packing import pack, runs
+from vcd.spark.packing import pack
 from vcd.spark.partitions import map_partition, reduce_part, reduce_partition
 from vcd.spark.step import Step
 from vcd.spark.task import Orders
@@ -67,7 +68,7 @@ class Cluster:
         """All that the step hands on, in the order of the tasks."""
         results: list[Any] = []
         with self._orders(step) as orders:
-            for job in runs(map(_pickled, tasks), lambda t: sum(map(len, t[0])), _JOB_BYTES):
+            for job in chunked(map(_pickled, tasks), lambda t: sum(map(len, t[0])), _JOB_BYTES):
                 with self._mapped(orders, job, meter) as outputs:
                     for output in outputs.collect():
                         results += pickle.loads(output)

@@ -1,6 +1,6 @@
 """Cutting work into tasks by what it is expected to cost."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -12,7 +12,7 @@ _TASKS_PER_CORE = 6  # at least, so that progress shows and wrong estimates even
 def pack(
     work: list[tuple[T, float]], cores: int, largest: float
 ) -> Iterator[list[tuple[T, float]]]:
-    """Runs of (item, seconds), in order. They shrink towards the end, so cores finish together."""
+    """Tasks of (item, seconds), in order. They shrink towards the end, so cores finish together."""
     left = sum(cost for _, cost in work)
     usual = min(largest, left / (_TASKS_PER_CORE * cores))
     smallest = min(_SMALLEST_TASK, largest, left / cores)
@@ -26,21 +26,6 @@ def pack(
         load += cost
     if task:
         yield task
-
-
-def runs(items: Iterable[T], size: Callable[[T], float], limit: float) -> Iterator[list[T]]:
-    """Consecutive items whose sizes add up to at most the limit, or else one item alone."""
-    run: list[T] = []
-    total = 0.0
-    for item in items:
-        weight = size(item)
-        if run and total + weight > limit:
-            yield run
-            run, total = [], 0.0
-        run.append(item)
-        total += weight
-    if run:
-        yield run
 
 
 def as_single_items(tasks: list[list[tuple[T, float]]]) -> list[list[tuple[list[T], float]]]:

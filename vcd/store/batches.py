@@ -2,17 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from vcd.chunks import chunked
 from vcd.methods.protocol import Fingerprint
-from vcd.spark.packing import runs
 from vcd.store.folder import Folder
-from vcd.store.schemas import INSTANT
+from vcd.store.schemas import INSTANT, Row
 
 #: A row holds a file's facts (`seconds` to `probe`), or a stretch (`part`), or both.
 #: With neither, it says why the file could not be opened.
@@ -48,7 +48,7 @@ class Place(NamedTuple):
     row: int
 
 
-def fingerprint_columns(fingerprint: Fingerprint, layout: Mapping[str, np.dtype]) -> dict[str, Any]:
+def fingerprint_columns(fingerprint: Fingerprint, layout: Mapping[str, np.dtype]) -> Row:
     arrays = {
         _ARRAY + name: np.ascontiguousarray(fingerprint.arrays[name], row_type.base).tobytes()
         for name, row_type in layout.items()
@@ -57,7 +57,7 @@ def fingerprint_columns(fingerprint: Fingerprint, layout: Mapping[str, np.dtype]
     return {"start": fingerprint.start, "end": fingerprint.end, "bytes": size, **arrays}
 
 
-def write_batch(folder: Folder, within: str, rows: Sequence[dict[str, Any]]) -> None:
+def write_batch(folder: Folder, within: str, rows: Sequence[Row]) -> None:
     arrays = sorted({name for row in rows for name in row if name.startswith(_ARRAY)})
     schema = pa.schema([*DESCRIPTION, *((name, pa.binary()) for name in ["probe", *arrays])])
     sink = pa.BufferOutputStream()
@@ -70,12 +70,12 @@ def write_batch(folder: Folder, within: str, rows: Sequence[dict[str, Any]]) -> 
         write_page_checksum=True,
         store_schema=False,
     ) as writer:
-        for group in runs(rows, lambda row: row.get("bytes") or 0, _GROUP_BYTES):
+        for group in chunked(rows, lambda row: row.get("bytes") or 0, _GROUP_BYTES):
             writer.write_table(pa.Table.from_pylist(group, schema))
     folder.write(f"{within}/{uuid4().hex}.parquet", sink.getvalue())
 
 
-def describe_batch(folder: Folder, batch: str) -> Iterator[tuple[Place, dict[str, Any]]]:
+def describe_batch(folder: Folder, batch: str) -> Iterator[tuple[Place, Row]]:
     file = folder.parquet(batch)
     for group in range(file.num_row_groups):
         table = file.read_row_group(group, DESCRIPTION.names, use_threads=False)

@@ -6,10 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import PurePosixPath
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from vcd.store.batches import Place, describe_batch
 from vcd.store.folder import Folder
+from vcd.store.schemas import Row
 
 #: A crash or a hang may be the machine's fault, so this many runs try before it is final.
 ATTEMPTS = 3
@@ -112,16 +113,16 @@ class Catalog:
             for place, row in rows:
                 self._add(place, row)
 
-    def _described(self, batches: list[str]) -> Iterator[list[tuple[Place, dict[str, Any]]]]:
+    def _described(self, batches: list[str]) -> Iterator[list[tuple[Place, Row]]]:
         with ThreadPoolExecutor(1 if self._folder.is_local else 16) as pool:
             for first in range(0, len(batches), 16):
                 yield from pool.map(self._describe, batches[first : first + 16])
 
-    def _describe(self, batch: str) -> list[tuple[Place, dict[str, Any]]]:
+    def _describe(self, batch: str) -> list[tuple[Place, Row]]:
         with self._folder.parsing(batch):
             return list(describe_batch(self._folder, batch))
 
-    def _add(self, place: Place, row: dict[str, Any]) -> None:
+    def _add(self, place: Place, row: Row) -> None:
         entry = self._entries.get(row["key"])
         if entry is None or entry.modified < row["modified"]:
             entry = self._entries[row["key"]] = Entry(row["modified"])

@@ -4,12 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable
 from datetime import datetime
 from operator import itemgetter
-from typing import Any
 
 from vcd.match import TIMES
 from vcd.store.paths import sampled_id
-
-Row = dict[str, Any]
+from vcd.store.schemas import Row
 
 _times = itemgetter(*TIMES)
 

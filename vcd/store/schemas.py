@@ -1,8 +1,12 @@
 """The columns of the tables that users query."""
 
+from typing import Any
+
 import pyarrow as pa
 
 from vcd.match import Box
+
+Row = dict[str, Any]
 
 INSTANT = pa.timestamp("us", tz="UTC")
 

@@ -6,7 +6,8 @@ import pyarrow as pa
 
 from vcd.store import schemas
 from vcd.store.folder import Folder
-from vcd.store.history import Row, carried_on
+from vcd.store.history import carried_on
+from vcd.store.schemas import Row
 
 _SCHEMAS = {
     "matches": schemas.MATCHES,

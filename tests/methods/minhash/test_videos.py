@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from vcd.demo.scenes import film, write_video
+from vcd.demo.scenes import film
+from vcd.encoding import write_video
 from vcd.methods.local import search_files
 from vcd.methods.minhash.method import Minhash
 from vcd.methods.stretches import joined

@@ -7,7 +7,8 @@ import cv2
 import numpy as np
 import pytest
 
-from vcd.demo.scenes import FPS, write_video
+from vcd.demo.scenes import FPS
+from vcd.encoding import write_video
 from vcd.methods.local import search_files
 from vcd.methods.trajectory.method import Trajectory
 from vcd.settings import Settings
@@ -44,7 +45,8 @@ def files(tmp_path_factory):
         "brief": filler[:2],
     }
     return {
-        name: str(write_video(folder / f"{name}.mp4", frames)) for name, frames in contents.items()
+        name: str(write_video(folder / f"{name}.mp4", frames, FPS))
+        for name, frames in contents.items()
     }
 
 

@@ -1,18 +1,18 @@
 """The tables of a finished scan, for the commands that only read them."""
 
 from pathlib import Path
-from typing import Any
 
 import pyarrow.parquet as pq
 from pyarrow.fs import FileType
 
 from vcd.errors import UsageError
+from vcd.store.schemas import Row
 from vcd.video.locations import filesystem_of, local_path
 
-Rows = list[dict[str, Any]]
 
-
-def read_rows(out: str, table: str, columns: list[str] | None = None, needed: bool = True) -> Rows:
+def read_rows(
+    out: str, table: str, columns: list[str] | None = None, needed: bool = True
+) -> list[Row]:
     filesystem, folder = filesystem_of(out)
     if filesystem.get_file_info(f"{folder}/{table}").type == FileType.Directory:
         return pq.read_table(

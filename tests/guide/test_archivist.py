@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 import vcd
-from tests.dedup.footage import write
+from tests.guide.footage import write
 from vcd.cli import main
-from vcd.finished import read_rows
+from vcd.decide.verdicts import COLUMNS
 from vcd.settings.file import load_settings
-from vcd.verdicts import COLUMNS
+from vcd.store.finished import read_rows
 
 INTRO = (1, 0, 5)
 

@@ -3,7 +3,8 @@ from itertools import islice
 
 import cv2
 
-from vcd.demo.scenes import film, write_video
+from vcd.demo.scenes import film
+from vcd.encoding import write_video
 
 FPS = 12
 

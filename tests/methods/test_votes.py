@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from vcd.decide import votes
+from vcd.methods import votes
 from vcd.methods.geometric.keys import agree, keys_of
 
 

@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 import pytest
 
-from vcd.numba_cache import ensure_numba_cache
+from vcd.methods.numba_cache import ensure_numba_cache
 
 
 @pytest.mark.parametrize("squatted", [False, True])

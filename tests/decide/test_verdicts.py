@@ -1,8 +1,8 @@
 import pytest
 
 from tests.made_up_scan import match
+from vcd.decide.verdicts import COLUMNS, read_verdicts, verdict_for
 from vcd.errors import UsageError
-from vcd.verdicts import COLUMNS, read_verdicts, verdict_for
 
 
 def verdicts_of(folder, *lines):
