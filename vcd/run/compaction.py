@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from vcd.chunks import chunked
 from vcd.progress import Meter, Progress
 from vcd.spark.cluster import Cluster
-from vcd.spark.step import Step
+from vcd.spark.step import BulkStep
 from vcd.store.batches import merge_batches
 from vcd.store.catalog import Catalog
 from vcd.store.folder import Folder
@@ -16,16 +16,15 @@ _FULL_BYTES = 32 << 20
 
 
 @dataclass
-class Compacting(Step):
-    decodes = False
-
+class Compacting(BulkStep):
     store: Folder
     within: str
 
-    def work(self, item: list[str], heartbeat: Callable[[], None]) -> None:
+    def work(self, item: list[str], heartbeat: Callable[[], None]) -> list:
         # A task that runs again finds some of its batches merged already.
         if batches := [batch for batch in item if self.store.info(batch).is_file]:
             merge_batches(self.store, self.within, batches)
+        return []
 
 
 def compact(store: Folder, catalog: Catalog, cluster: Cluster, progress: Progress) -> None:

@@ -10,14 +10,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any
 
 from vcd.errors import one_line
 from vcd.progress import Meter, Progress
 from vcd.run.sources import Source, lies_in
 from vcd.spark.cluster import Cluster
 from vcd.spark.packing import as_single_items
-from vcd.spark.step import Step, Trouble
+from vcd.spark.step import BulkStep, Trouble
 from vcd.store.paths import KnownPaths, sampled_id
 from vcd.video import NotVideo, VideoFile, content_id, filesystem_of
 from vcd.video.source import HASHED_WHOLE
@@ -27,17 +26,12 @@ _PER_FILE, _PER_BYTE, _MOST_ON_DRIVER = 0.002, 2e-9, 4.0
 
 
 @dataclass
-class Digesting(Step):
-    decodes = False
-
+class Digesting(BulkStep):
     digest: Callable[[str], str]
 
     def work(self, item: list[str], heartbeat: Callable[[], None]) -> list[str | Trouble]:
         with ThreadPoolExecutor(8) as pool:
             return list(pool.map(self._attempt, item))
-
-    def finish(self, done: list[tuple[Any, Any]]) -> list[str | Trouble]:
-        return [digest for _, digests in done for digest in digests]
 
     def _attempt(self, path: str) -> str | Trouble:
         try:

@@ -11,7 +11,8 @@ from vcd.methods import votes
 from vcd.progress import Meter
 from vcd.spark.cluster import Cluster
 from vcd.spark.packing import as_single_items
-from vcd.spark.step import Step
+from vcd.spark.partitions import Reduce
+from vcd.spark.step import BulkStep
 from vcd.store.batches import Place
 from vcd.store.catalog import Outcome
 from vcd.store.shelf import Shelf
@@ -22,10 +23,8 @@ _MOST_PARTS = 1 << 16  # as a part holds whole words
 
 
 @dataclass
-class Keying(Step):
+class Keying(BulkStep):
     """An item is a list of (place of a stretch, its `votes.OWNER`)."""
-
-    decodes = False
 
     shelf: Shelf
     parts: int
@@ -37,18 +36,19 @@ class Keying(Step):
         keys = np.concatenate(each)
         return list(votes.dealt(keys["key"] >> 48, self.parts, keys, owners))
 
-    def finish(self, done: list[tuple[list, list]]) -> list:
-        return [share for _, shares in done for share in shares]
 
-
-def _meet(agree: votes.Agree, parts: int, shares: list[list[np.ndarray]]) -> Iterator[tuple]:
+def _meet(
+    agree: votes.Agree, parts: int, part: int, shares: list[list[np.ndarray]]
+) -> Iterator[tuple]:
     keys, owners = map(np.concatenate, zip(*shares, strict=True))
     hits, compared = votes.hits_among(keys, owners, agree)
-    yield 0, (hits[:0], compared)
+    yield 0, (hits[:0], compared)  # the count rides along, to be added up at the end
     yield from ((n, (own, 0)) for n, (own,) in votes.dealt(hits["stretch"], parts, hits))
 
 
-def _elect(partners: int, shares: list[tuple[np.ndarray, int]]) -> list[tuple[np.ndarray, int]]:
+def _elect(
+    partners: int, part: int, shares: list[tuple[np.ndarray, int]]
+) -> list[tuple[np.ndarray, int]]:
     hits, compared = zip(*shares, strict=True)
     return [(votes.nominations(np.concatenate(hits), partners), sum(compared))]
 
@@ -72,12 +72,12 @@ def join(
     work.sort()
     size = sum(stretch.size for _, stretch in stretches)
     parts = min(max(math.ceil(size / _PART_BYTES), cluster.cores), _MOST_PARTS)
-    reduces: list[Callable] = [
+    reduces: list[Reduce] = [
         partial(_meet, shelf.method_class.keys_agree, parts),
         partial(_elect, shelf.settings.dedup.partners),
     ]
     meter.total += sum(cost for _, cost in work)
     tasks = as_single_items(cluster.tasks(work))
-    elected = cluster.shuffle(Keying(shelf, parts), tasks, reduces, parts, meter)
+    elected = cluster.map_reduce(Keying(shelf, parts), tasks, reduces, parts, meter)
     found = np.concatenate([np.empty(0, votes.NOMINATION), *(each for each, _ in elected)])
     return found, sum(compared for _, compared in elected)

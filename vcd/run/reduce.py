@@ -4,8 +4,11 @@ from vcd.match import Match
 from vcd.merge import merge_matches
 from vcd.spark.step import Trouble
 
+#: One pair's occurrences, and what kept any of its candidates from being verified.
+Merged = tuple[list[Match], Trouble | None]
 
-def merge_pair(results: list[list[Match] | Trouble]) -> tuple[list[Match], Trouble | None]:
-    """One pair's occurrences, and what kept any of its candidates from being verified."""
+
+def merge_pair(number: int, results: list[list[Match] | Trouble]) -> list[tuple[int, Merged]]:
     pieces = [match for result in results if isinstance(result, list) for match in result]
-    return merge_matches(pieces), next((r for r in results if isinstance(r, Trouble)), None)
+    trouble = next((result for result in results if isinstance(result, Trouble)), None)
+    return [(number, (merge_matches(pieces), trouble))]

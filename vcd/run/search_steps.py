@@ -12,7 +12,7 @@ from vcd.methods.local import LastOpened
 from vcd.methods.protocol import Fingerprint
 from vcd.run.opening import Opener, Target, check_unchanged
 from vcd.run.sources import Purpose, check_exists
-from vcd.spark.step import Step, Trouble
+from vcd.spark.step import BulkStep, Step, Trouble
 from vcd.store.batches import Place
 from vcd.store.ledger import Pair
 from vcd.store.shelf import Shelf
@@ -37,10 +37,8 @@ class Lead(NamedTuple):
 
 
 @dataclass
-class Searching(Step):
+class Searching(BulkStep):
     """Carries a block of queries. An item is all of a task's share of the archive."""
-
-    decodes = False
 
     shelf: Shelf
     queries: list[Fingerprint]
@@ -65,9 +63,6 @@ class Searching(Step):
             )
             for candidate in self.shelf.method.search(self._index, videos)
         ]
-
-    def finish(self, done: list[tuple[Any, list[Lead]]]) -> list[Lead]:
-        return [lead for _, leads in done for lead in leads]
 
 
 class Check(NamedTuple):

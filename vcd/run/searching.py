@@ -25,6 +25,7 @@ _PER_STORED_BYTE = 1e-6
 _PER_CHECK, _PER_SECOND, _PER_PIXEL_SECOND = 0.05, 0.02, 8e-8
 _WAVE_COMMITS = 4  # a search is seldom as dear as it is reckoned, so its waves are longer
 _FILES_TRIED = 3  # of those that hold one content
+_CHECKS_PER_REDUCER = 5000
 
 
 @dataclass
@@ -125,7 +126,7 @@ class Search:
         return [Unit(key, [stretch.place], stretch.size) for stretch in content.stretches]
 
     def _verify(self, leads: list[Lead]) -> None:
-        by_pair = defaultdict(list)
+        cluster, by_pair = self.run.cluster, defaultdict(list)
         for lead in sorted(leads, key=lambda lead: (lead.pair[::-1], lead.start)):
             by_pair[lead.pair].append((lead, self._check_cost(lead)))
         # A file's match with itself stays pending, in case a copy of the file turns up.
@@ -141,8 +142,9 @@ class Search:
                 for lead, cost in by_pair[pair]
             ]
             with self.run.timing("verify"):
-                step, tasks = self.verifying(self.shelf, locations), self.run.cluster.tasks(work)
-                merged = self.run.cluster.map_reduce(step, tasks, merge_pair, self._verified)
+                step, tasks = self.verifying(self.shelf, locations), cluster.tasks(work)
+                parts = 1 + len(work) // _CHECKS_PER_REDUCER
+                merged = dict(cluster.map_reduce(step, tasks, [merge_pair], parts, self._verified))
             self.run.counts["candidates"] += len(work)
             for number, pair in enumerate(wave):
                 matches, trouble = merged.get(number, ([], None))

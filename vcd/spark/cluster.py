@@ -17,8 +17,8 @@ from vcd.errors import UnavailableError, VcdError, one_line
 from vcd.progress import Meter
 from vcd.settings.run import RunSettings
 from vcd.spark.packing import pack
-from vcd.spark.partitions import map_partition, reduce_part, reduce_partition
-from vcd.spark.step import Step
+from vcd.spark.partitions import Reduce, map_partition, reduce_partition
+from vcd.spark.step import BulkStep, Step
 from vcd.spark.task import Orders
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 Work = list[tuple[Any, float]]  # items, each with the seconds that it is expected to take
 
 _JOB_BYTES = 64 << 20  # of pickled items, which the JVM holds until their job ends
-_ITEMS_PER_REDUCER = 5000
 _S3_VARIABLES = re.compile(
     "AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|(DEFAULT_)?REGION|ENDPOINT_URL(_S3)?"
     "|EC2_METADATA_DISABLED)"
@@ -75,32 +74,19 @@ class Cluster:
         return results
 
     def map_reduce(
-        self, step: Step, tasks: list[Work], reduce: Callable[[list[Any]], Any], meter: Meter
-    ) -> dict[int, Any]:
-        """The step hands on (number, value) pairs; `reduce` gets the values of each number."""
-        reducers = 1 + sum(map(len, tasks)) // _ITEMS_PER_REDUCER
-        job = list(map(_pickled, tasks))
-        with self._orders(step) as orders, self._mapped(orders, job, meter) as outputs:
-            shuffled = outputs.flatMap(pickle.loads).partitionBy(reducers, int)
-            return dict(shuffled.mapPartitions(partial(reduce_partition, reduce)).collect())
-
-    def shuffle(
-        self, step: Step, tasks: list[Work], reduces: list[Callable], parts: int, meter: Meter
+        self, step: Step, tasks: list[Work], reduces: list[Reduce], parts: int, meter: Meter
     ) -> list[Any]:
-        """The step hands on (part, value) pairs, and so does each reduce but the last.
-
-        A reduce gets all the values of one part.
-        """
+        """The step hands on (number, value) pairs, and so does each reduce but the last."""
         job = list(map(_pickled, tasks))
         with self._orders(step) as orders, self._mapped(orders, job, meter) as outputs:
             rdd = outputs.flatMap(pickle.loads)
             for reduce in reduces:
-                rdd = rdd.partitionBy(parts, int).mapPartitions(partial(reduce_part, reduce))
+                rdd = rdd.partitionBy(parts, int).mapPartitions(partial(reduce_partition, reduce))
             return rdd.collect()
 
     @contextmanager
     def _orders(self, step: Step) -> Iterator[Orders]:
-        timeout = self._settings.decoder_timeout if step.decodes else None
+        timeout = None if isinstance(step, BulkStep) else self._settings.decoder_timeout
         with _plain_errors():
             broadcast = self._context.broadcast(pickle.dumps(step))
             yield Orders(

@@ -29,5 +29,5 @@ def pack(
 
 
 def as_single_items(tasks: list[list[tuple[T, float]]]) -> list[list[tuple[list[T], float]]]:
-    """For steps that take all of a task's items at once."""
+    """For a `BulkStep`, which takes all of a task's items at once."""
     return [[([item for item, _ in task], sum(cost for _, cost in task))] for task in tasks]

@@ -6,6 +6,9 @@ from typing import Any
 
 from vcd.spark.task import Orders, run_task
 
+#: Gets a number and all the values that were handed on under it.
+Reduce = Callable[[int, list[Any]], Iterable[Any]]
+
 
 def map_partition(
     orders: Orders, done: Any, tasks: Iterable[tuple[list[bytes], float]]
@@ -15,17 +18,9 @@ def map_partition(
         done.add(cost)
 
 
-def reduce_partition(
-    reduce: Callable[[list[Any]], Any], pairs: Iterable[tuple[int, Any]]
-) -> list[tuple[int, Any]]:
+def reduce_partition(reduce: Reduce, pairs: Iterable[tuple[int, Any]]) -> Iterator[Any]:
     groups = defaultdict(list)
-    for key, value in pairs:
-        groups[key].append(value)
-    return [(key, reduce(values)) for key, values in groups.items()]
-
-
-def reduce_part(
-    reduce: Callable[[list[Any]], Iterable[Any]], pairs: Iterable[tuple[int, Any]]
-) -> Iterable[Any]:
-    values = [value for _, value in pairs]
-    return reduce(values) if values else []
+    for number, value in pairs:
+        groups[number].append(value)
+    for number, values in groups.items():
+        yield from reduce(number, values)

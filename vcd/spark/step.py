@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 
 @dataclass(frozen=True)
@@ -15,11 +15,10 @@ class Trouble:
 
 
 class Step(ABC):
-    """Runs in a child process of the task, which keeps it for as long as the stage lasts."""
+    """Runs in a child process of the task, which keeps it for as long as the stage lasts.
 
-    #: Whether items decode video. Those are watched for hangs, and may come to a `Trouble`.
-    #: Any other item that goes wrong fails its task.
-    decodes: ClassVar[bool] = True
+    Items decode video, so they are watched for hangs, and may come to a `Trouble`.
+    """
 
     @abstractmethod
     def work(self, item: Any, heartbeat: Callable[[], None]) -> Any: ...
@@ -27,3 +26,10 @@ class Step(ABC):
     def finish(self, done: list[tuple[Any, Any]]) -> list[Any]:
         """What to hand on for these items and results. A long task calls this more than once."""
         return [result for _, result in done]
+
+
+class BulkStep(Step):
+    """Decodes nothing, so an item that goes wrong fails its task. Items and results are lists."""
+
+    def finish(self, done: list[tuple[Any, Any]]) -> list[Any]:
+        return [each for _, results in done for each in results]
