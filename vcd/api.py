@@ -14,7 +14,7 @@ from vcd.settings.file import load_settings
 from vcd.summary import Summary
 
 if TYPE_CHECKING:
-    from vcd.run.concluding import Request
+    from vcd.run.request import Request
 
 Location = str | PathLike[str]
 
@@ -104,7 +104,7 @@ def _request(
     verdicts: Location | Iterable[Location],
 ) -> "Request":
     from vcd.decide.verdicts import read_verdicts
-    from vcd.run.concluding import Request
+    from vcd.run.request import Request
     from vcd.run.sources import Purpose
 
     reads: dict[Purpose, Location | None] = {"archive": archive, "query": queries, "ignore": ignore}

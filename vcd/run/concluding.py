@@ -1,53 +1,23 @@
-"""What a scan and a de-duplication share: their row in `runs`, and publishing their answer."""
+"""How a scan and a de-duplication end: their answer is completed and published."""
 
 import heapq
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from functools import partial
-from importlib.metadata import version
 
 from vcd.decide.rivals import mark_best
-from vcd.decide.verdicts import Verdicts, verdict_for
+from vcd.decide.verdicts import verdict_for
 from vcd.decide.wall_clock import set_air_times
-from vcd.errors import UsageError, VcdError, one_line
-from vcd.progress import Progress
 from vcd.run.duels import leanings
 from vcd.run.fingerprinting import Stock
+from vcd.run.request import Request
 from vcd.run.rows import file_rows, postponed, tally
-from vcd.run.run import Run, begin
-from vcd.run.searching import Search
+from vcd.run.run import Run
 from vcd.run.sought import Sought
-from vcd.run.sources import Purpose
-from vcd.settings import Settings
-from vcd.store.ownership import Kind
+from vcd.run.verification import Verification
 from vcd.store.schemas import Row
-from vcd.store.tables import publish, read_table, record_run, write_table
+from vcd.store.tables import publish, write_table
 from vcd.summary import Summary
 
 _BEST = 20  # matches in a summary
-
-
-@dataclass(frozen=True)
-class Request:
-    reads: dict[Purpose, str]
-    out: str
-    store: str | None
-    verdicts: Verdicts
-
-
-@contextmanager
-def reporting_run(
-    request: Request, settings: Settings, progress: Progress
-) -> Iterator[tuple[Run, Row]]:
-    store = f"{request.out.rstrip('/')}/store" if request.store is None else request.store
-    writes: dict[Kind, str] = {"output": request.out, "store": store}
-    with begin(request.reads, writes, settings, progress) as run:
-        _refuse_other_commands_output(run)
-        with _recorded(run) as record:
-            yield run, record
 
 
 def conclude(
@@ -55,7 +25,7 @@ def conclude(
     request: Request,
     matches: list[Row],
     archive: Stock,
-    searches: list[Search],
+    searches: list[Verification],
     sought: list[Sought],
     groups: list[Row] | None = None,
 ) -> Summary:
@@ -97,58 +67,12 @@ def conclude(
     )
 
 
-def _refuse_other_commands_output(run: Run) -> None:
-    """Its matches would be replaced, and its history would call them gone."""
-    out, is_scan = run.folders["output"], "query" in run.sources
-    finished = (row for row in read_table(out, "runs") if row["status"] == "ok")
-    if any(bool(row["queries"]) != is_scan for row in finished):
-        raise UsageError(
-            f"{out.location} holds the results of vcd {'dedup' if is_scan else 'scan'}: "
-            "name another --out, and share the fingerprints with --store"
-        )
-
-
-def _unverified(search: Search) -> dict[str, tuple[str | None, str]]:
-    notes: dict[str, tuple[str | None, str]] = {}
+def _unverified(search: Verification) -> dict[str, Row]:
+    notes: dict[str, Row] = {}
     waiting = search.postponed
     for (query, video), trouble in sorted(search.troubles.items(), key=lambda t: t[1].kind)[::-1]:
         why = f"a likely copy of {search.queries[query].files[0].path}: {trouble.reason}"
         why = postponed(why) if (query, video) in waiting else why
-        for file in search.videos[video].files:
-            notes[file.path] = "failed" if trouble.kind == "crash" else None, why
+        status = {"status": "failed"} if trouble.kind == "crash" else {}
+        notes |= {file.path: status | {"reason": why} for file in search.videos[video].files}
     return notes
-
-
-@contextmanager
-def _recorded(run: Run) -> Iterator[Row]:
-    """Keeps the run's row in the `runs` table, and yields it for the counts to be added."""
-    out, settings = run.folders["output"], asdict(run.settings)
-    del settings["run"]["spark"]  # which may hold secrets
-    record: Row = {
-        "started": run.started,
-        "status": "running",
-        "archive": run.sources["archive"].location,
-        "queries": run.sources["query"].location if "query" in run.sources else None,
-        "store": run.folders["store"].location,
-        "method": run.settings.method,
-        "settings": json.dumps(settings),
-        "version": version("vcd"),
-    }
-
-    def close(status: str, error: str | None) -> None:
-        counts = {
-            name: run.counts[name] for name in ("pairs_searched", "candidates", "comparisons")
-        }
-        times = {f"{s}_seconds": run.seconds[s] for s in ("fingerprint", "search", "verify")}
-        end = {"finished": datetime.now(UTC), "seconds": run.elapsed}
-        run.check_locks()
-        record_run(out, record | counts | times | end | {"status": status, "error": error})
-
-    record_run(out, record)
-    try:
-        yield record
-    except BaseException as error:
-        with suppress(OSError, VcdError):
-            close("failed", one_line(error) or type(error).__name__)
-        raise
-    close("ok", None)

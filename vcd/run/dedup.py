@@ -11,12 +11,12 @@ from vcd.errors import UsageError
 from vcd.match import Box, Match
 from vcd.methods import method_named
 from vcd.progress import Progress
-from vcd.run.concluding import Request, conclude, reporting_run
+from vcd.run.concluding import conclude
 from vcd.run.fingerprinting import Content
 from vcd.run.ignored import Ignored
+from vcd.run.request import Request, archive_stock, reporting_run
 from vcd.run.rows import match_rows
 from vcd.run.settling import SelfSearch
-from vcd.run.sought import archive_stock, committing, open_ledger
 from vcd.run.sources import real
 from vcd.settings import Settings
 from vcd.store.ledger import Pair
@@ -31,13 +31,13 @@ def run_dedup(request: Request, settings: Settings, progress: Progress) -> Summa
         raise UsageError(f"dedup needs the geometric method; {settings.method} has no keys to join")
     with reporting_run(request, settings, progress) as (run, record):
         shelf = run.open_shelf()
-        ledger = open_ledger(run, shelf, "ledger", settings.dedup.partners)
+        ledger = run.open_ledger(shelf, "ledger", settings.dedup.partners)
         ignored = Ignored(run, shelf)
         stock, videos = archive_stock(run, shelf, ledger)
         videos = {key: _without_links(content) for key, content in videos.items()}
         ledger.keep_only(videos, videos)
-        with committing(run, ledger) as commit:
-            search = SelfSearch(run, shelf, ledger, videos, videos, commit)
+        search = SelfSearch(run, shelf, ledger, videos, videos)
+        with search.saving():
             search.catch_up()
             ignored.search({key: videos[key] for pair in ledger.matches for key in pair})
             while True:

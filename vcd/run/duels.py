@@ -4,13 +4,12 @@ import json
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import cached_property
 
 from vcd.decide.leaning import leaning
 from vcd.match import TIMES, Match, box_of
 from vcd.progress import Meter
 from vcd.run.fingerprinting import Content
-from vcd.run.opening import Opener, Target, check_unchanged
+from vcd.run.opening import Target, check_unchanged, open_target
 from vcd.run.run import Run
 from vcd.spark.step import Step
 from vcd.store.folder import Folder
@@ -28,17 +27,13 @@ class Duelling(Step):
 
     store: Folder
 
-    @cached_property
-    def _opener(self) -> Opener:
-        return Opener(self.store)
-
     def work(self, item: tuple[list[Target], list[Match]], heartbeat: Callable[[], None]) -> float:
         targets, matches = item
         for target in targets:
             check_unchanged(target)
         with ExitStack() as stack:
             video, *queries = (
-                stack.enter_context(self._opener.open(t, heartbeat)) for t in targets
+                stack.enter_context(open_target(self.store, t, heartbeat)) for t in targets
             )
             return leaning(video, *zip(queries, matches, strict=True))
 

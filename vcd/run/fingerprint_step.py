@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from vcd.errors import one_line
 from vcd.methods.protocol import Role
 from vcd.methods.stretches import cuts
-from vcd.run.opening import Opener, Target, check_unchanged
+from vcd.run.opening import Target, check_unchanged, open_target
 from vcd.run.sources import check_exists
 from vcd.spans import Span, united
 from vcd.spark.step import Step, Trouble
@@ -34,10 +33,6 @@ class Fingerprinting(Step):
     shelf: Shelf
     role: Role
     location: str
-
-    @cached_property
-    def _opener(self) -> Opener:
-        return Opener(self.shelf.folder)
 
     def work(self, item: Reading, heartbeat: Callable[[], None]) -> Row:
         try:
@@ -71,7 +66,7 @@ class Fingerprinting(Step):
 
     def _read(self, item: Reading, heartbeat: Callable[[], None]) -> Row:
         method = self.shelf.method
-        with self._opener.open(item.target, heartbeat) as video:
+        with open_target(self.shelf.folder, item.target, heartbeat) as video:
             length = self.shelf.settings.run.stretch_seconds
             facts = {} if item.span else _facts(video.probe, length)
             if facts.get("cuts"):

@@ -9,6 +9,8 @@ from vcd.store.folder import Folder
 from vcd.store.paths import sampled_id
 from vcd.video import Probe, Video, content_id
 
+_probes = lru_cache(16)(read_probes)  # a batch never changes
+
 
 class Target(NamedTuple):
     path: str
@@ -16,15 +18,11 @@ class Target(NamedTuple):
     probe: Place | None = None
 
 
-class Opener:
-    def __init__(self, store: Folder) -> None:
-        self._probes = lru_cache(16)(lambda batch, group: read_probes(store, batch, group))
-
-    def open(self, target: Target, heartbeat: Callable[[], None]) -> Video:
-        probe = None
-        if place := target.probe:
-            probe = Probe.from_bytes(self._probes(place.batch, place.group)[place.row].as_py())
-        return Video(target.path, probe, heartbeat)
+def open_target(store: Folder, target: Target, heartbeat: Callable[[], None]) -> Video:
+    probe = None
+    if place := target.probe:
+        probe = Probe.from_bytes(_probes(store, place.batch, place.group)[place.row].as_py())
+    return Video(target.path, probe, heartbeat)
 
 
 def check_unchanged(target: Target) -> None:

@@ -79,8 +79,8 @@ def _columns(match: Match) -> Row:
     return {name: _tidy(value) for name, value in row.items()}
 
 
-def file_rows(stock: Stock, overrides: Mapping[str, tuple[str | None, str]]) -> list[Row]:
-    """`overrides` gives the status (None to keep it) and reason that the search adds, by path."""
+def file_rows(stock: Stock, overrides: Mapping[str, Row]) -> list[Row]:
+    """`overrides` gives the columns that the search has changed, by path."""
     source = stock.source
     rows = {
         path: {"status": status, "reason": reason}
@@ -98,10 +98,7 @@ def file_rows(stock: Stock, overrides: Mapping[str, tuple[str | None, str]]) -> 
             row["reason"] = postponed(waiting)
         if entry and entry.facts:
             row |= entry.facts._asdict() | {"seconds": _tidy(entry.facts.seconds)}
-        if file.path in overrides:
-            status, row["reason"] = overrides[file.path]
-            row["status"] = status or row["status"]
-        rows[file.path] = row
+        rows[file.path] = row | overrides.get(file.path, {})
     return [row | {"path": path, "role": source.role} for path, row in sorted(rows.items())]
 
 

@@ -4,7 +4,7 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
@@ -18,9 +18,10 @@ from vcd.run.training import draw_examples
 from vcd.settings import Settings
 from vcd.spark.cluster import Cluster
 from vcd.store.folder import Folder
+from vcd.store.ledger import Ledger
 from vcd.store.ownership import Kind, check_ownership, claimed
 from vcd.store.paths import KnownPaths, load_paths, save_paths
-from vcd.store.shelf import Shelf
+from vcd.store.shelf import Shelf, digest
 
 
 @dataclass
@@ -43,6 +44,11 @@ class Run:
         archive = self.sources["archive"]
         examples = partial(draw_examples, archive, self.settings, self.cluster, self.progress)
         return Shelf.open(store, self.settings, examples)
+
+    def open_ledger(self, shelf: Shelf, name: str, *depends_on: object) -> Ledger:
+        own = asdict(getattr(self.settings, self.settings.method))
+        recipe = digest([shelf.name, self.settings.seed, own, *depends_on])
+        return Ledger.load(self.folders["output"], recipe, name)
 
     def fingerprint(self, shelf: Shelf, role: Purpose) -> Stock:
         meter = Meter(self.progress, f"fingerprint {NOUNS[role]}")

@@ -1,10 +1,11 @@
 """`vcd scan`: fingerprint, search and verify what is new, then publish the whole answer."""
 
 from vcd.progress import Progress
-from vcd.run.concluding import Request, conclude, reporting_run
+from vcd.run.concluding import conclude
 from vcd.run.ignored import Ignored
+from vcd.run.request import Request, archive_stock, reporting_run
 from vcd.run.rows import match_rows
-from vcd.run.sought import Sought, archive_stock
+from vcd.run.sought import Sought
 from vcd.settings import Settings
 from vcd.summary import Summary
 

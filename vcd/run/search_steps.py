@@ -10,7 +10,7 @@ from vcd.errors import one_line
 from vcd.match import Match
 from vcd.methods.local import LastOpened
 from vcd.methods.protocol import Fingerprint
-from vcd.run.opening import Opener, Target, check_unchanged
+from vcd.run.opening import Target, check_unchanged, open_target
 from vcd.run.sources import Purpose, check_exists
 from vcd.spark.step import BulkStep, Step, Trouble
 from vcd.store.batches import Place
@@ -50,13 +50,13 @@ class Searching(BulkStep):
 
     def work(self, item: list[Unit], heartbeat: Callable[[], None]) -> list[Lead]:
         try:
-            videos, owners = self.shelf.read_searchable("archive", [unit.places for unit in item])
+            videos = self.shelf.read_joined("archive", [unit.places for unit in item])
         except OSError as error:
             where = f"the store at {self.shelf.folder.location}"
             raise OSError(f"cannot read {where}: {one_line(error)}") from None
         return [
             Lead(
-                (self.keys[candidate.query], item[owners[candidate.video]].key),
+                (self.keys[candidate.query], item[candidate.video].key),
                 videos[candidate.video].start,
                 pickle.dumps(candidate.evidence),
                 candidate.seconds,
@@ -76,10 +76,6 @@ class Check(NamedTuple):
 class Verifying(Step):
     shelf: Shelf
     locations: dict[Purpose, str]
-
-    @cached_property
-    def _opener(self) -> Opener:
-        return Opener(self.shelf.folder)
 
     @cached_property
     def _open_files(self) -> tuple[LastOpened, LastOpened]:
@@ -116,7 +112,7 @@ class Verifying(Step):
         for file in files:
             try:
                 check_unchanged(file)
-                return last.keep(self._opener.open(file, heartbeat))
+                return last.keep(open_target(self.shelf.folder, file, heartbeat))
             except OSError as error:
                 failure = OSError(f"{file.path}: {one_line(error)}")
         raise failure

@@ -1,53 +1,22 @@
 """Searching the pairs that the ledger lacks, a block of queries and a wave of videos at a time."""
 
 from bisect import bisect_left
-from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from itertools import groupby
-from typing import ClassVar
 
 from vcd.chunks import chunked
 from vcd.progress import Meter
 from vcd.run.fingerprinting import Content
-from vcd.run.opening import Target
-from vcd.run.reduce import merge_pair
-from vcd.run.run import Run
-from vcd.run.search_steps import Check, Lead, Searching, Unit, Verifying
-from vcd.run.sources import real
+from vcd.run.search_steps import Lead, Searching, Unit
+from vcd.run.verification import Verification
 from vcd.spark.packing import as_single_items
-from vcd.spark.step import Trouble
-from vcd.store.ledger import Ledger, Pair
-from vcd.store.shelf import Shelf
+from vcd.store.ledger import Pair
 
-# Rough seconds on one core. They share out work and space the commits.
-_PER_STORED_BYTE = 1e-6
-_PER_CHECK, _PER_SECOND, _PER_PIXEL_SECOND = 0.05, 0.02, 8e-8
+_PER_STORED_BYTE = 1e-6  # rough seconds on one core, which share out work and space the commits
 _WAVE_COMMITS = 4  # a search is seldom as dear as it is reckoned, so its waves are longer
-_FILES_TRIED = 3  # of those that hold one content
-_CHECKS_PER_REDUCER = 5000
 
 
-@dataclass
-class Search:
-    verifying: ClassVar[type[Verifying]] = Verifying
-
-    run: Run
-    shelf: Shelf
-    ledger: Ledger
-    queries: dict[str, Content]
-    videos: dict[str, Content]
-    commit: Callable[[], None]  # called whenever the ledger is fit to be saved
-    troubles: dict[Pair, Trouble] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.troubles |= {p: Trouble("crash", why) for p, why in self.ledger.given_up().items()}
-
-    @property
-    def postponed(self) -> set[Pair]:
-        """The pairs in trouble that the next run will try again."""
-        return self.troubles.keys() - self.ledger.given_up().keys()
-
+class Search(Verification):
     def catch_up(self) -> None:
         waiting = self.ledger.pending - self.troubles.keys()
         retries = {pair for pair in waiting if not self._is_one_file(pair)}
@@ -55,10 +24,9 @@ class Search:
         total = sum(
             len(self._broadcasts(b)) * sum(map(self._cost, videos)) for b, videos in again + new
         )
-        self._searched = Meter(self.run.progress, "search", total)
-        self._verified = Meter(self.run.progress, "verify")
+        searched = Meter(self.run.progress, "search", total)
         for block, videos in again:
-            for wave, leads in self._search(block, videos):
+            for wave, leads in self._search(block, videos, searched):
                 ours, theirs = set(block), set(wave)
                 pairs = {pair for pair in retries if pair[0] in ours and pair[1] in theirs}
                 leads = [lead for lead in leads if lead.pair in pairs]
@@ -66,7 +34,7 @@ class Search:
                 self.run.counts["pairs_searched"] += len(pairs)
                 self._verify(leads)
         for block, videos in new:
-            for wave, leads in self._search(block, videos):
+            for wave, leads in self._search(block, videos, searched):
                 self.ledger.pending |= {lead.pair for lead in leads}
                 self.ledger.searched_up_to |= dict.fromkeys(wave, self.ledger.queries[block[-1]])
                 self.run.counts["pairs_searched"] += len(block) * len(wave)
@@ -98,7 +66,7 @@ class Search:
         return sum(map(_cost_of, self._units(video, self.videos[video])))
 
     def _search(
-        self, block: list[str], videos: list[str]
+        self, block: list[str], videos: list[str], meter: Meter
     ) -> Iterator[tuple[list[str], list[Lead]]]:
         cluster = self.run.cluster
         as_stored = sorted(videos, key=lambda key: self.videos[key].stretches[0].place)
@@ -108,11 +76,9 @@ class Search:
             leads = []
             with self.run.timing("search"):
                 for part in self._broadcasts(block):
-                    fingerprints, owners = self.shelf.read_searchable(
-                        "query", [u.places for u in part]
-                    )
-                    step = Searching(self.shelf, fingerprints, [part[n].key for n in owners])
-                    leads += cluster.map(step, tasks, self._searched)
+                    queries = self.shelf.read_joined("query", [unit.places for unit in part])
+                    step = Searching(self.shelf, queries, [unit.key for unit in part])
+                    leads += cluster.map(step, tasks, meter)
             yield wave, leads
 
     def _broadcasts(self, block: list[str]) -> list[list[Unit]]:
@@ -124,62 +90,6 @@ class Search:
         if self.shelf.method_class.whole_videos:
             return [Unit(key, [stretch.place for stretch in content.stretches], content.size)]
         return [Unit(key, [stretch.place], stretch.size) for stretch in content.stretches]
-
-    def _verify(self, leads: list[Lead]) -> None:
-        cluster, by_pair = self.run.cluster, defaultdict(list)
-        for lead in sorted(leads, key=lambda lead: (lead.pair[::-1], lead.start)):
-            by_pair[lead.pair].append((lead, self._check_cost(lead)))
-        # A file's match with itself stays pending, in case a copy of the file turns up.
-        pairs = [pair for pair in by_pair if not self._is_one_file(pair)]
-        costs = {pair: sum(cost for _, cost in by_pair[pair]) for pair in pairs}
-        locations = {role: source.location for role, source in self.run.sources.items()}
-        self._verified.total += sum(costs.values())
-        self.commit()
-        for wave in chunked(pairs, costs.__getitem__, self._work_between_commits()):
-            work = [
-                (Check(number, *self._targets(pair), lead.evidence), cost)
-                for number, pair in enumerate(wave)
-                for lead, cost in by_pair[pair]
-            ]
-            with self.run.timing("verify"):
-                step, tasks = self.verifying(self.shelf, locations), cluster.tasks(work)
-                parts = 1 + len(work) // _CHECKS_PER_REDUCER
-                merged = dict(cluster.map_reduce(step, tasks, [merge_pair], parts, self._verified))
-            self.run.counts["candidates"] += len(work)
-            for number, pair in enumerate(wave):
-                matches, trouble = merged.get(number, ([], None))
-                if trouble:
-                    self.troubles[pair] = trouble
-                    if trouble.kind == "crash":
-                        self.ledger.crashes.setdefault(pair, []).append(trouble.reason)
-                else:
-                    self.ledger.crashes.pop(pair, None)
-                    self.ledger.pending.discard(pair)
-                    self.ledger.matches.pop(pair, None)
-                if len(matches) > len(self.ledger.matches.get(pair, [])):
-                    self.ledger.matches[pair] = matches
-            if self.troubles:
-                self.run.check_sources()
-            self.commit()
-
-    def _check_cost(self, lead: Lead) -> float:
-        facts = self.queries[lead.pair[0]].facts, self.videos[lead.pair[1]].facts
-        pixels = sum(each.width * each.height for each in facts) / 2
-        return _PER_CHECK + lead.seconds * (_PER_SECOND + _PER_PIXEL_SECOND * pixels)
-
-    def _targets(self, pair: Pair) -> tuple[list[Target], list[Target]]:
-        query, video = (
-            [Target(file.path, each.id, each.facts.probe) for file in each.files[:_FILES_TRIED]]
-            for each in (self.queries[pair[0]], self.videos[pair[1]])
-        )
-        return query, video
-
-    def _is_one_file(self, pair: Pair) -> bool:
-        query, video = self.queries[pair[0]], self.videos[pair[1]]
-        return query.id == video.id and len({real(f.path) for f in query.files + video.files}) == 1
-
-    def _work_between_commits(self) -> float:
-        return self.shelf.settings.run.commit_seconds * self.run.cluster.cores
 
 
 def _cost_of(unit: Unit) -> float:

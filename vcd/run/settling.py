@@ -14,7 +14,7 @@ from vcd.methods.votes import WINDOW
 from vcd.progress import Meter
 from vcd.run.joining import join
 from vcd.run.search_steps import Lead, Verifying
-from vcd.run.searching import Search
+from vcd.run.verification import Verification
 from vcd.spans import Span
 from vcd.store.batches import Place
 from vcd.store.ledger import Pair
@@ -58,13 +58,12 @@ class Settling(Verifying):
         return [match for found in candidates(near) for match in method.verify(found, query, video)]
 
 
-class SelfSearch(Search):
+class SelfSearch(Verification):
     """The archive on both sides. `searched_up_to` is 1 for a video that has met all the others."""
 
     verifying = Settling
 
     def catch_up(self) -> None:
-        self._verified = Meter(self.run.progress, "verify")
         new = {key for key, reached in self.ledger.searched_up_to.items() if not reached}
         if new and len(self.videos) > 1:
             self._settle(self._nominated(new))

@@ -23,7 +23,7 @@ class Ledger:
     """
 
     recipe: str  # stands for the shelf and the settings that all of this depends on
-    name: str = "ledger"
+    name: str
     last_number: int = 0
     queries: dict[str, int] = field(default_factory=dict)
     unsearchable: dict[str, str] = field(default_factory=dict)  # why, by query
@@ -34,7 +34,7 @@ class Ledger:
     matches: dict[Pair, list[Match]] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, folder: Folder, recipe: str, name: str = "ledger") -> Self:
+    def load(cls, folder: Folder, recipe: str, name: str) -> Self:
         """An empty ledger, if the saved one was made by another recipe."""
         data = folder.read(_FILE.format(name))
         with folder.parsing(_FILE.format(name)):

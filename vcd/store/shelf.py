@@ -12,7 +12,7 @@ import numpy as np
 
 from vcd.methods import method_named
 from vcd.methods.protocol import Arrays, Fingerprint, Method, Role
-from vcd.methods.stretches import as_searched
+from vcd.methods.stretches import joined
 from vcd.settings import Settings
 from vcd.store.batches import Place, read_fingerprints
 from vcd.store.catalog import Catalog
@@ -67,17 +67,10 @@ class Shelf:
     def read(self, role: Role, places: Sequence[Place]) -> list[Fingerprint]:
         return read_fingerprints(self.folder, places, self.method.layout(role))
 
-    def read_searchable(
-        self, role: Role, videos: Sequence[Sequence[Place]]
-    ) -> tuple[list[Fingerprint], list[int]]:
-        """Fingerprints as the method indexes and searches them, and the video of each."""
-        parts = iter(self.read(role, [place for video in videos for place in video]))
-        fingerprints, owners = [], []
-        for number, video in enumerate(videos):
-            for fingerprint in as_searched(self.method, [next(parts) for _ in video]):
-                fingerprints.append(fingerprint)
-                owners.append(number)
-        return fingerprints, owners
+    def read_joined(self, role: Role, groups: Sequence[Sequence[Place]]) -> list[Fingerprint]:
+        """One fingerprint for each group of consecutive stretches."""
+        parts = iter(self.read(role, [place for group in groups for place in group]))
+        return [joined([next(parts) for _ in group]) for group in groups]
 
 
 def _packed(codebook: Arrays) -> bytes:
