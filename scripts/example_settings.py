@@ -23,7 +23,7 @@ def lines_of(section: Any) -> Iterator[str]:
         above = list(takewhile(lambda line: line.startswith("#"), source[at - 1 :: -1]))
         comment = " ".join(line.removeprefix("# ") for line in reversed(above))
         yield from (f"# {line}" for line in textwrap.wrap(comment, 98))
-        yield f"# {name} =" if value is None else f"{name} = {json.dumps(value)}"
+        yield f"{name} = {json.dumps(value)}"
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from tests.made_up_scan import match, write_scan
 from vcd.cli import main
 
 
@@ -39,12 +40,33 @@ def test_help_loads_no_heavy_library():
         ("compare a.mp4 b.mp4", "a.mp4"),
         ("compare a b --config none.toml", "none.toml"),
         ("report nowhere", "nowhere has no matches table"),
+        ("compare ftp://127.0.0.1/a.mp4 b.mp4", "ftp:// is not supported"),
+        ("report ftp://127.0.0.1/out", "ftp:// is not supported"),
+        ("evaluate ftp://127.0.0.1/out --truth truth.csv", "ftp:// is not supported"),
         ("demo ..", "did not write it"),
     ],
 )
 def test_a_mistake_gets_one_line_and_exit_code_2(vcd, line, cause):
     code, out, err = vcd(line)
     assert (code, out, err.count("\n")) == (2, "", 1)
+    assert cause in err
+
+
+@pytest.mark.parametrize("command", ["report out", "evaluate out --truth truth.csv"])
+@pytest.mark.parametrize(
+    ("name", "text", "exit_code", "cause"),
+    [
+        ("files/files.parquet", "half a table", 1, "out/files is damaged"),
+        ("vcd-output.json", '{"format": 2}', 2, "upgrade vcd"),
+    ],
+)
+def test_results_that_cannot_be_read_get_one_line(
+    vcd, tmp_path, command, name, text, exit_code, cause
+):
+    write_scan(tmp_path / "out", [match("/q/a.mp4", "/v/b.mp4")])
+    (tmp_path / "out" / name).write_text(text)
+    code, out, err = vcd(command)
+    assert (code, out, err.count("\n")) == (exit_code, "", 1)
     assert cause in err
 
 

@@ -86,9 +86,11 @@ def compare(
     settings: Settings | None = None,
 ) -> list[Match]:
     """The stretches of file `a` that file `b` shows, best first. Needs no Spark."""
+    from vcd.locations import located
     from vcd.methods.local import search_files
 
-    chosen, query, video = _settings(method, config, settings), fspath(a), fspath(b)
+    chosen = _settings(method, config, settings)
+    query, video = located(fspath(a), "query"), located(fspath(b), "video")
     found = search_files(method_named(chosen.method), chosen, [query], [video])
     if query in found.unsearchable:
         raise UsageError(f"{query} cannot be searched for: {found.unsearchable[query]}")

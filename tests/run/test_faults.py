@@ -126,13 +126,16 @@ def test_other_peoples_folders_and_newer_stores_are_refused(site):
         site.scan(site.folder / "new", store=site.folder / "store")
 
 
-@pytest.mark.parametrize("name", ["store/*/*/archive/*", "store/paths.*", "state/*", "matches/*"])
+@pytest.mark.parametrize(
+    "name", ["store/*/*/archive/*", "store/*/codebook.*", "store/paths.*", "state/*", "matches/*"]
+)
 def test_a_damaged_file_is_named_and_deleting_it_mends_it(site, name):
     site.scan()
     file = next(site.out.glob(name))
-    file.write_bytes(file.read_bytes()[:100])
-    with pytest.raises(VcdError, match=f"{file} is damaged"):
-        site.scan()
+    for remains in (file.read_bytes()[:100], b"something else"):
+        file.write_bytes(remains)
+        with pytest.raises(VcdError, match=f"{file} is damaged"):
+            site.scan()
     file.unlink()
     summary = site.scan()
     assert (summary.matches, summary.new_matches) == (2, 0)

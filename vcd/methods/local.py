@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from vcd.errors import UnavailableError, UsageError
+from vcd.errors import UnavailableError, UsageError, one_line
 from vcd.match import Match
 from vcd.merge import merge_matches
 from vcd.methods.protocol import Fingerprint, Method, Role
@@ -122,4 +122,4 @@ def _reading(path: str) -> Iterator[None]:
     except (VideoError, NotVideo) as error:
         raise UsageError(f"{path} cannot be read as video: {error}") from None
     except OSError as error:
-        raise UnavailableError(f"cannot read {path}: {error.strerror or error}") from None
+        raise UnavailableError(f"cannot read {path}: {one_line(error)}") from None

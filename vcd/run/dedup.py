@@ -8,6 +8,7 @@ from pathlib import Path
 from vcd.decide.groups import Duplicates, Member, Standing
 from vcd.decide.verdicts import Verdicts, verdict_for
 from vcd.errors import UsageError
+from vcd.locations import real
 from vcd.match import Box, Match
 from vcd.methods import method_named
 from vcd.progress import Progress
@@ -17,7 +18,6 @@ from vcd.run.ignored import Ignored
 from vcd.run.request import Request, archive_stock, reporting_run
 from vcd.run.rows import match_rows
 from vcd.run.settling import SelfSearch
-from vcd.run.sources import real
 from vcd.settings import Settings
 from vcd.store.ledger import Pair
 from vcd.store.schemas import Row

@@ -12,8 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from vcd.errors import one_line
+from vcd.locations import lies_in
 from vcd.progress import Meter, Progress
-from vcd.run.sources import Source, lies_in
+from vcd.run.sources import Source
 from vcd.spark.cluster import Cluster
 from vcd.spark.packing import as_single_items
 from vcd.spark.step import BulkStep, Trouble

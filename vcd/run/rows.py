@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from vcd.errors import UnavailableError, UsageError
+from vcd.locations import real
 from vcd.match import Box, Match
 from vcd.run.fingerprinting import Content, Stock
-from vcd.run.sources import real
 from vcd.settings import Settings
 from vcd.store.ledger import Pair
 from vcd.store.schemas import Row

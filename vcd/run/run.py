@@ -9,11 +9,12 @@ from datetime import UTC, datetime
 from functools import partial
 
 from vcd.errors import UnavailableError, UsageError, one_line
+from vcd.locations import located
 from vcd.progress import Meter, Progress
 from vcd.run.compaction import compact
 from vcd.run.fingerprinting import Stock, fingerprint
 from vcd.run.identify import identify
-from vcd.run.sources import NOUNS, Purpose, Source, list_source, located
+from vcd.run.sources import NOUNS, Purpose, Source, list_source
 from vcd.run.training import draw_examples
 from vcd.settings import Settings
 from vcd.spark.cluster import Cluster

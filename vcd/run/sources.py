@@ -1,52 +1,21 @@
 """The files of an archive or of the queries, as they are now."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 
 from pyarrow import fs
 
 from vcd.errors import UnavailableError, UsageError, VcdError, one_line
+from vcd.locations import lies_in, real
 from vcd.methods.protocol import Role
 from vcd.store.folder import Folder
 from vcd.store.ownership import MARKERS
 from vcd.store.paths import KnownPaths
 from vcd.video import Listing, VideoFile, list_files
-from vcd.video.locations import local_path, storable
 
 Purpose = Literal["archive", "query", "ignore"]
 NOUNS = {"archive": "archive", "query": "queries", "ignore": "clips to ignore"}
-
-
-def located(location: str, what: str) -> str:
-    """The one spelling of a location, as the paths that are listed under it begin."""
-    if not location:
-        raise UsageError(f"the path of the {what} is empty")
-    if (local := local_path(location)) is not None:
-        path = Path(local)
-        return storable(str(path.resolve() if ".." in path.parts else path.absolute()))
-    scheme, _, rest = location.partition("://")
-    if scheme.lower() not in ("s3", "s3a"):
-        raise UsageError(f"the {what} must be a path or an s3:// URI; {scheme}:// is not supported")
-    bucket = rest.partition("/")[0]
-    if not bucket or ":" in bucket or "@" in bucket or "?" in rest:
-        raise UsageError(
-            f"write the {what} as s3://BUCKET/FOLDER, and put credentials, region and endpoint "
-            "in AWS_* environment variables"
-        )
-    return f"{scheme}://{rest.rstrip('/')}"
-
-
-def lies_in(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip("/") + "/")
-
-
-def real(path: str) -> str:
-    """The same for every name of one file."""
-    local = local_path(path)
-    return f"s3://{path.partition('://')[2]}" if local is None else os.path.realpath(local)
 
 
 @dataclass

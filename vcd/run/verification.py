@@ -9,13 +9,13 @@ from typing import ClassVar
 
 from vcd.chunks import chunked
 from vcd.errors import VcdError
+from vcd.locations import real
 from vcd.progress import Meter
 from vcd.run.fingerprinting import Content
 from vcd.run.opening import Target
 from vcd.run.reduce import merge_pair
 from vcd.run.run import Run
 from vcd.run.search_steps import Check, Lead, Verifying
-from vcd.run.sources import real
 from vcd.spark.step import Trouble
 from vcd.store.ledger import Ledger, Pair
 from vcd.store.shelf import Shelf

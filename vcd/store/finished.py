@@ -6,21 +6,25 @@ import pyarrow.parquet as pq
 from pyarrow.fs import FileType
 
 from vcd.errors import UsageError
+from vcd.locations import located
+from vcd.store.folder import Folder
+from vcd.store.ownership import check_format
 from vcd.store.schemas import Row
-from vcd.video.locations import filesystem_of, local_path
+from vcd.video.locations import local_path
 
 
 def read_rows(
     out: str, table: str, columns: list[str] | None = None, needed: bool = True
 ) -> list[Row]:
-    filesystem, folder = filesystem_of(out)
-    if filesystem.get_file_info(f"{folder}/{table}").type == FileType.Directory:
-        return pq.read_table(
-            f"{folder}/{table}", columns=columns, filesystem=filesystem
-        ).to_pylist()
-    if needed:
+    folder = Folder(located(out, "output"))
+    if folder.info(table).type != FileType.Directory:
+        if not needed:
+            return []
         raise UsageError(f"{out} has no {table} table; name the --out folder of a finished scan")
-    return []
+    check_format(folder, "output")
+    with folder.parsing(table):
+        rows = pq.read_table(folder.path(table), columns=columns, filesystem=folder.filesystem)
+    return rows.to_pylist()
 
 
 def beside_tables(out: str, name: str) -> Path:

@@ -5,8 +5,10 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from gzip import BadGzipFile
 from pathlib import Path
 from uuid import uuid4
+from zipfile import BadZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -60,7 +62,7 @@ class Folder:
         """Errors name the file. Arrow reports some damage as it does a failure of storage."""
         try:
             yield
-        except (ValueError, EOFError, zlib.error) as error:
+        except (ValueError, EOFError, zlib.error, BadGzipFile, BadZipFile) as error:
             advice = "restore it, or delete it to have it made anew"
             raise VcdError(
                 f"{self.location}/{name} is damaged ({one_line(error)}): {advice}"

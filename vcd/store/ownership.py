@@ -22,9 +22,8 @@ def check_ownership(folder: Folder, kind: Kind) -> None:
     """Pass a folder that is missing, empty or vcd's own in a format that it knows."""
     if folder.info().is_file:
         raise UsageError(f"the {kind} must be a folder, and {folder.location} is a file")
-    if (marker := folder.read(MARKERS[kind])) is not None:
-        _check_format(marker, folder, kind)
-    elif stranger := _stranger(folder, ""):
+    check_format(folder, kind)
+    if stranger := _stranger(folder, ""):
         raise UsageError(
             f"{folder.location} holds files that vcd did not write, such as {stranger}: "
             f"name a new or empty folder for the {kind}"
@@ -43,7 +42,9 @@ def claimed(folder: Folder, kind: Kind) -> Iterator[Callable[[], None]]:
         yield confirm
 
 
-def _check_format(marker: bytes, folder: Folder, kind: Kind) -> None:
+def check_format(folder: Folder, kind: Kind) -> None:
+    if (marker := folder.read(MARKERS[kind])) is None:
+        return
     try:
         version = int(json.loads(marker)["format"])
     except (ValueError, KeyError, TypeError):

@@ -24,8 +24,6 @@ def load_paths(store: Folder) -> KnownPaths:
 
 
 def save_paths(store: Folder, known: KnownPaths) -> None:
-    columns = list(zip(*((*file, content) for file, content in known.values()), strict=True))
-    store.write_table(
-        _FILE,
-        pa.table(list(map(list, columns)), schema=_SCHEMA) if known else _SCHEMA.empty_table(),
-    )
+    rows = [(*file, content) for file, content in known.values()]
+    columns = [[row[n] for row in rows] for n in range(len(_SCHEMA))]
+    store.write_table(_FILE, pa.table(columns, schema=_SCHEMA))

@@ -43,11 +43,14 @@ class Shelf:
             "settings": method_class.fingerprint_settings(settings),
         }
         home = f"{settings.method}-{digest(recipe)}"
-        codebook = folder.read(f"{home}/codebook.npz")
+        file = f"{home}/codebook.npz"
+        codebook = folder.read(file)
         if codebook is None:
             codebook = _packed(method_class.make_codebook(settings, examples))
             folder.write(f"{home}/settings.json", json.dumps(recipe, indent=2).encode() + b"\n")
-            folder.write(f"{home}/codebook.npz", codebook)
+            folder.write(file, codebook)
+        with folder.parsing(file):  # or every video would be blamed for it
+            _unpacked(codebook)
         return cls(folder, f"{home}/{digest(codebook)}", method_class, settings, codebook)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
@@ -55,8 +58,7 @@ class Shelf:
 
     @cached_property
     def method(self) -> Method:
-        with np.load(io.BytesIO(self.codebook)) as arrays:
-            return self.method_class(self.settings, dict(arrays))
+        return self.method_class(self.settings, _unpacked(self.codebook))
 
     def batches_of(self, role: Role) -> str:
         return f"{self.name}/{role}"
@@ -77,3 +79,8 @@ def _packed(codebook: Arrays) -> bytes:
     file = io.BytesIO()
     np.savez(file, allow_pickle=False, **codebook)
     return file.getvalue()
+
+
+def _unpacked(codebook: bytes) -> Arrays:
+    with np.load(io.BytesIO(codebook)) as arrays:
+        return dict(arrays)
