@@ -7,8 +7,6 @@ from itertools import chain, count, islice
 import cv2
 import numpy as np
 
-from vcd.encoding import write_video as write_video
-
 FPS = 25
 WIDTH, HEIGHT = 640, 360
 _SCENERY_WIDTH = 3 * WIDTH

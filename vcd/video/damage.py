@@ -1,11 +1,11 @@
 """Seeing damage without decoding, and keeping track of where it is."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import av
 
-from vcd.video.probe import Span
+from vcd.spans import Span, united
 from vcd.video.resync import TRANSPORT_CELLS
 from vcd.video.track import Track
 
@@ -23,17 +23,7 @@ def note(spans: list[Span], start: float, end: float) -> None:
     """Add a span to a sorted list that mostly grows at its end."""
     start = max(start, 0.0)
     tail = 0 if spans and start < spans[-1][0] else -1
-    spans[tail:] = _merged([*spans[tail:], (start, max(start, end))])
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    result: list[Span] = []
-    for start, end in sorted(spans):
-        if result and start <= result[-1][1] + _NEAR:
-            result[-1] = (result[-1][0], max(end, result[-1][1]))
-        else:
-            result.append((start, end))
-    return result
+    spans[tail:] = united([*spans[tail:], (start, max(start, end))], _NEAR)
 
 
 def packet_check(stream: av.VideoStream) -> Callable[[av.Packet], bool]:

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import av
 from av.video.frame import PictureType
 
+from vcd.spans import Span
 from vcd.video import packets
 from vcd.video.damage import note
 from vcd.video.packets import Timed
-from vcd.video.probe import Probe, Span
+from vcd.video.probe import Probe
 from vcd.video.source import Source
 from vcd.video.track import Track
 

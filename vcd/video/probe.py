@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-Span = tuple[float, float]
+from vcd.spans import Span
+
 #: Which of a packet's timestamps tell its time. With neither, durations are added up.
 Stamps = Literal["pts", "dts", "none"]
 NO_STAMP = -(1 << 62)

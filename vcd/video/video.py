@@ -8,9 +8,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from vcd.spans import Span
 from vcd.video.decoder import Decoder, Picture, Request
 from vcd.video.picture import Painter, Size, scaled_size
-from vcd.video.probe import Probe, Span
+from vcd.video.probe import Probe
 from vcd.video.resync import lay_bridges
 from vcd.video.sampling import sample_times
 from vcd.video.shortcuts import shortcuts

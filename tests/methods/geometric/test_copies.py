@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import vcd
-from vcd.demo.scenes import FPS, HEIGHT, WIDTH, film, write_video
+from vcd.demo.scenes import FPS, HEIGHT, WIDTH, film
+from vcd.encoding import write_video
 
 SIZE = (WIDTH, HEIGHT)
 

@@ -6,7 +6,7 @@ import pytest
 
 from vcd.demo.scenes import film
 from vcd.methods.geometric import blobs, codes, postings, sift
-from vcd.methods.geometric.align import Template, detail, warp
+from vcd.methods.geometric.align import Template, detail, overlap, slid, warp
 from vcd.methods.geometric.consensus import consensus
 from vcd.methods.geometric.edits import mirroring_and_rotation, shared_boxes
 from vcd.methods.geometric.fingerprint import describe_frames
@@ -123,7 +123,9 @@ def test_alignment_recovers_a_warp(seed):
     change = np.random.default_rng(seed).normal(0, 0.008, (3, 3))
     truth = np.eye(3) + change * (1 - np.diag([0, 0, 1]))
     image, size = picture(seed), (96, 56)
-    template = Template(detail(warp(image, truth, (257, 145)), size), np.eye(3), size)
+    template = Template.of(
+        detail(warp(image, truth, (257, 145)), size), overlap(np.eye(3), size, size)
+    )
     likeness, fitted = template.fit(detail(image, size), np.eye(3), rounds=20)
     assert likeness > 0.85
     assert (fitted - truth) @ (0.5, 0.5, 1) == pytest.approx(0, abs=0.012)
@@ -134,8 +136,8 @@ def test_pictures_that_barely_overlap_can_be_compared(across):
     image = detail(picture(0), (64, 40))
     for transform in ([[1, 0, across], [0, 1, 0]], [[1, 0, 0], [0, 1, across]]):
         transform = np.array([*transform, [0, 0, 1]])
-        template = Template(image, transform, (64, 40))
-        assert -1 <= template.fit(image, template.slid(image, transform), 3)[0] <= 1
+        template = Template.of(image, overlap(transform, (64, 40), (64, 40)))
+        assert -1 <= template.fit(image, slid(image, image, transform), 3)[0] <= 1
 
 
 def test_a_plain_copy_shares_the_whole_picture():

@@ -6,7 +6,7 @@ import numpy as np
 
 from vcd.methods.geometric.candidates import WORTH_DECODING, strength
 from vcd.methods.geometric.copies import Copy, share_of
-from vcd.video.probe import Span
+from vcd.spans import Span
 
 SCENE_GAP = 9.0  # seconds between the anchors of one scene; fixtures are described less often
 SCENE_MARGIN = 4.0

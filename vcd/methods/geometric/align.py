@@ -3,14 +3,21 @@
 A transform is a 3 x 3 matrix from one picture to the other, in fractions of each.
 """
 
+from functools import cache
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
-from vcd.methods.geometric.compiled import compiled
+from vcd.methods.geometric.compiled import compiled, leaf
 from vcd.video.picture import Size
 
 NOISE = 2.5  # grey levels of detail below which contrast is not boosted
 MARGIN = 2  # pixels inside a copy's edge that still feel what lies beyond it
+MANY_PIXELS = 2500  # of a larger picture every other pixel is plenty, since it is blurred
+#: Shift is trusted most and perspective least, when the picture has little to hold on to.
+DAMPING = np.array([4, 4, 1, 4, 4, 1, 12, 12]) * 2e-3
+_SOFT = cv2.getGaussianKernel(5, 0.9, cv2.CV_32F)
 
 
 def shrink(image: np.ndarray, size: Size) -> np.ndarray:
@@ -21,9 +28,6 @@ def shrink(image: np.ndarray, size: Size) -> np.ndarray:
     return cv2.resize(image, size)
 
 
-_SOFT = cv2.getGaussianKernel(5, 0.9, cv2.CV_32F)
-
-
 def detail(image: np.ndarray, size: Size) -> np.ndarray:
     """Band-pass and even out contrast, which undoes changes of brightness, gamma and sharpness."""
     soft = cv2.sepFilter2D(shrink(image, size), cv2.CV_32F, _SOFT, _SOFT)
@@ -31,142 +35,219 @@ def detail(image: np.ndarray, size: Size) -> np.ndarray:
     return band / np.sqrt(cv2.blur(band * band, (7, 7)) + NOISE**2)
 
 
-def to_fractions(size: Size) -> np.ndarray:
+def inverse(matrix: np.ndarray) -> np.ndarray:
+    return cv2.invert(matrix)[1]
+
+
+@cache
+def _to_fractions(size: Size) -> np.ndarray:
     width, height = size
     return np.array([[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]])
 
 
-def to_pixels(size: Size) -> np.ndarray:
-    return np.array([[size[0], 0, -0.5], [0, size[1], -0.5], [0, 0, 1]])
-
-
-def _shift(x: float, y: float) -> np.ndarray:
-    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])
-
-
-def _warp_pixels(picture: np.ndarray, matrix: np.ndarray, size: Size) -> np.ndarray:
-    return cv2.warpPerspective(picture, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+def _in_pixels(transform: np.ndarray, size: Size, other: Size) -> np.ndarray:
+    to_pixels = np.array([[other[0], 0, -0.5], [0, other[1], -0.5], [0, 0, 1]])
+    return to_pixels @ transform @ _to_fractions(size)
 
 
 def warp(picture: np.ndarray, transform: np.ndarray, size: Size) -> np.ndarray:
     """The picture that `transform` leads to, on a grid of `size` in the one it leads from."""
-    return _warp_pixels(
-        picture, to_pixels(picture.shape[::-1]) @ transform @ to_fractions(size), size
-    )
+    matrix = _in_pixels(transform, size, picture.shape[::-1])
+    return cv2.warpPerspective(picture, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
 
 @compiled
-def _inside(matrix: np.ndarray, size: Size, other: Size) -> np.ndarray:
+def overlap(transform: np.ndarray, size: Size, other: Size) -> np.ndarray:
+    """1 where a grid of `size` lands well inside the other picture, else 0."""
     inside = np.zeros((size[1], size[0]), np.float32)
-    for y in range(1, size[1] - 1):
-        for x in range(1, size[0] - 1):
-            depth = matrix[2, 0] * x + matrix[2, 1] * y + matrix[2, 2]
-            u = (matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2]) / depth
-            v = (matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2]) / depth
-            inside[y, x] = (MARGIN <= u < other[0] - 1 - MARGIN) & (
+    (a, b, c), (d, e, f), (g, h, i) = transform
+    for row in range(1, size[1] - 1):
+        for column in range(1, size[0] - 1):
+            x, y = (column + 0.5) / size[0], (row + 0.5) / size[1]
+            depth = g * x + h * y + i
+            u = (a * x + b * y + c) / depth * other[0] - 0.5
+            v = (d * x + e * y + f) / depth * other[1] - 0.5
+            inside[row, column] = (MARGIN <= u < other[0] - 1 - MARGIN) & (
                 MARGIN <= v < other[1] - 1 - MARGIN
             )
     return inside
 
 
-def overlap(transform: np.ndarray, size: Size, other: Size) -> np.ndarray:
-    """1 where a grid of `size` lands well inside the other picture, else 0."""
-    return _inside(to_pixels(other) @ transform @ to_fractions(size), size, other)
+class Template(NamedTuple):
+    """Samples of one picture's detail, from the part that a transform lays inside the other."""
 
+    places: np.ndarray  # a row of x and a row of y, about their centre
+    from_centre: np.ndarray  # takes those places to fractions of the picture
+    to_centre: np.ndarray
+    values: np.ndarray
+    slopes: np.ndarray  # how each value changes with each of a transform's eight numbers
+    solver: np.ndarray  # from the pull on those numbers to the step that it calls for
+    energy: float
 
-@compiled
-def _slopes(picture: np.ndarray, inside: np.ndarray, unit: float) -> np.ndarray:
-    """How each pixel changes with each of a transform's eight numbers, about the centre."""
-    height, width = picture.shape
-    slopes = np.zeros((8, height * width), np.float32)
-    for row in range(1, height - 1):
-        for column in range(1, width - 1):
-            x, y = (column - width / 2) / unit, (row - height / 2) / unit
-            weight = inside[row, column] * unit / 2
-            dx = (picture[row, column + 1] - picture[row, column - 1]) * weight
-            dy = (picture[row + 1, column] - picture[row - 1, column]) * weight
-            outward = dx * x + dy * y
-            for n, slope in enumerate((dx * x, dx * y, dx, dy * x, dy * y, dy)):
-                slopes[n, row * width + column] = slope
-            slopes[6, row * width + column] = -outward * x
-            slopes[7, row * width + column] = -outward * y
-    return slopes
-
-
-class Template:
-    """The part of one picture's detail that a transform lays inside the other."""
-
-    #: Shift is trusted most and perspective least, when the picture has little to hold on to.
-    DAMPING = np.diag([4, 4, 1, 4, 4, 1, 12, 12]) * 2e-3
-
-    def __init__(
-        self,
-        picture: np.ndarray,
-        transform: np.ndarray,
-        other: Size,
-        shown: np.ndarray | float = 1.0,
-    ) -> None:
-        size = picture.shape[::-1]
-        inside = overlap(transform, size, other) * shown
-        left, top, width, height = cv2.boundingRect(inside.astype(np.uint8))
-        window = np.s_[top : top + max(height, 2), left : left + max(width, 2)]
-        self._picture, self._inside = picture[window].copy(), inside[window].copy()
-        self.size = self._picture.shape[::-1]
-        self.area = max(float(self._inside.sum()), 1.0)
-        self._values = (self._picture * self._inside).ravel()
-        self._squares = self._values**2
-        self.energy = float(self._squares.sum()) / self.area
-        self._from_window = to_fractions(size) @ _shift(left, top)
-        self._to_other = to_pixels(other)
-        self._solver: np.ndarray | None = None
-
-    def _laid(self, other: np.ndarray, transform: np.ndarray) -> tuple[float, np.ndarray, float]:
-        matrix = self._to_other @ transform @ self._from_window
-        laid = (_warp_pixels(other, matrix, self.size) * self._inside).ravel()
-        energy = float(laid @ laid) / self.area
-        # What has slid out of the other picture is not held against it, up to a point.
-        own = max(float(self._squares @ (laid != 0)) / self.area, 0.65 * self.energy)
-        norm = ((energy + 1e-3) * (own + 1e-3)) ** 0.5
-        return float(laid @ self._values) / self.area / norm, laid, energy
-
-    def slid(self, other: np.ndarray, transform: np.ndarray) -> np.ndarray:
-        """The transform shifted to the best place within half a picture, too far for `fit`."""
-        width, height = self.size
-        across, down = width // 2, height // 2
-        matrix = self._to_other @ transform @ self._from_window @ _shift(-across, -down)
-        around = _warp_pixels(other, matrix, (width + 2 * across, height + 2 * down))
-        places = cv2.matchTemplate(around, self._values.reshape(height, width), cv2.TM_CCORR)
-        x, y = cv2.minMaxLoc(places)[3]
-        shift = _shift(x - across, y - down)
-        return transform @ self._from_window @ shift @ np.linalg.inv(self._from_window)
+    @staticmethod
+    def of(picture: np.ndarray, inside: np.ndarray) -> "Template":
+        places, from_centre, values, slopes, curvature, energy = _sampled(picture, inside)
+        solver = inverse(curvature)
+        return Template(places, from_centre, inverse(from_centre), values, slopes, solver, energy)
 
     def fit(
         self, other: np.ndarray, transform: np.ndarray, rounds: int
     ) -> tuple[float, np.ndarray]:
         """The best correlation near `transform`, and the transform that gives it."""
-        if self._solver is None:
-            self._prepare()
-        best, laid, energy = self._laid(other, transform)
-        for _ in range(rounds):
-            error = laid * np.float32((self.energy / (energy + 1e-3)) ** 0.5) - self._values
-            # What the pictures do not share weakens the pull, so step further.
-            step = np.append(self._solver @ error, 0).reshape(3, 3) / max(best, 0.45)
-            tried = transform @ (np.eye(3) - self._from_centre @ step @ self._to_centre)
-            likeness, laid, energy = self._laid(other, tried)
-            gain = likeness - best
-            if gain > 0:
-                best, transform = likeness, tried / tried[2, 2]
-            if gain < 0.002:
-                break
-        return best, transform
+        return _fit(*self, other, transform, rounds)
 
-    def _prepare(self) -> None:
-        width, height = self.size
-        unit = (width * height) ** 0.5 / 2
-        slopes = _slopes(self._picture, self._inside, unit)
-        curvature = slopes @ slopes.T
-        damping = self.DAMPING * (curvature[2, 2] + curvature[5, 5] + 1)
-        self._solver = np.linalg.inv(curvature + damping).astype(np.float32) @ slopes
-        centre = np.array([[unit, 0, width / 2], [0, unit, height / 2], [0, 0, 1]])
-        self._from_centre = self._from_window @ centre
-        self._to_centre = np.linalg.inv(self._from_centre)
+
+@compiled
+def _sampled(
+    picture: np.ndarray, inside: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, float]:
+    height, width = picture.shape
+    stride = 2 if inside.sum() > MANY_PIXELS else 1
+    taken, count = np.empty((5, inside.size), np.float32), 0
+    for row in range(1, height - 1):
+        for column in range(1 + row % stride, width - 1, stride):
+            taken[0, count], taken[1, count], taken[2, count] = column, row, picture[row, column]
+            taken[3, count] = picture[row, column + 1] - picture[row, column - 1]
+            taken[4, count] = picture[row + 1, column] - picture[row - 1, column]
+            count += inside[row, column] > 0
+    area = max(count, 1)
+    values, unit = taken[2, :count].copy(), np.float32((area * stride) ** 0.5 / 2)
+    centre_x, centre_y = (
+        np.float32(taken[0, :count].sum() / area),
+        np.float32(taken[1, :count].sum() / area),
+    )
+    places, slopes = np.empty((2, count), np.float32), np.empty((8, count), np.float32)
+    for n in range(count):
+        x, y = (taken[0, n] - centre_x) / unit, (taken[1, n] - centre_y) / unit
+        dx, dy = taken[3, n] * unit / np.float32(2), taken[4, n] * unit / np.float32(2)
+        places[0, n], places[1, n] = x, y
+        slopes[0, n], slopes[1, n], slopes[2, n] = dx * x, dx * y, dx
+        slopes[3, n], slopes[4, n], slopes[5, n] = dy * x, dy * y, dy
+        slopes[6, n], slopes[7, n] = -(dx * x + dy * y) * x, -(dx * x + dy * y) * y
+    curvature = np.empty((8, 8))
+    for first in range(8):
+        for second in range(first + 1):
+            curvature[first, second] = curvature[second, first] = _dot(
+                slopes[first], slopes[second]
+            )
+    stiffness = curvature[2, 2] + curvature[5, 5] + 1
+    for n in range(8):
+        curvature[n, n] += DAMPING[n] * stiffness
+    from_centre = np.eye(3)
+    from_centre[0, 0], from_centre[0, 2] = unit / width, (centre_x + 0.5) / width
+    from_centre[1, 1], from_centre[1, 2] = unit / height, (centre_y + 0.5) / height
+    return places, from_centre, values, slopes, curvature, _dot(values, values) / area
+
+
+@leaf
+def _dot(a: np.ndarray, b: np.ndarray) -> float:
+    total = np.float32(0)
+    for n in range(len(a)):
+        total += a[n] * b[n]
+    return np.float64(total)
+
+
+@compiled
+def _product(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """Numba's own would load SciPy."""
+    product = np.zeros((3, 3))
+    for row in range(3):
+        for column in range(3):
+            for n in range(3):
+                product[row, column] += a[row, n] * b[n, column]
+    return product
+
+
+@leaf
+def _lay(
+    places: np.ndarray, matrix: np.ndarray, other: np.ndarray, work: np.ndarray, cells: np.ndarray
+) -> None:
+    """`work[0]` becomes the other picture at each place, or 0 where that lies outside it."""
+    height, width = other.shape
+    laid, across, down, is_inside = work[0], work[1], work[2], work[3]
+    single, flat = np.float32, other.reshape(-1)
+    a, b, c = single(matrix[0, 0]), single(matrix[0, 1]), single(matrix[0, 2])
+    d, e, f = single(matrix[1, 0]), single(matrix[1, 1]), single(matrix[1, 2])
+    g, h, i = single(matrix[2, 0]), single(matrix[2, 1]), single(matrix[2, 2])
+    last_x, last_y, half, zero = single(width - 1), single(height - 1), single(0.5), single(0)
+    for n in range(len(laid)):  # kept apart from the look-ups, so that it is vectorised
+        x, y = places[0, n], places[1, n]
+        nearness = single(1) / (g * x + h * y + i)
+        u = (a * x + b * y + c) * nearness * single(width) - half
+        v = (d * x + e * y + f) * nearness * single(height) - half
+        is_in = (u >= zero) & (u < last_x) & (v >= zero) & (v < last_y)
+        u, v = u if is_in else zero, v if is_in else zero
+        left, top = np.int32(u), np.int32(v)
+        across[n], down[n], is_inside[n] = u - single(left), v - single(top), is_in
+        cells[n] = top * np.int32(width) + left
+    one, stride = np.uint32(1), np.uint32(width)
+    for n in range(len(laid)):
+        at = cells[n]
+        upper = flat[at] + across[n] * (flat[at + one] - flat[at])
+        lower = flat[at + stride] + across[n] * (flat[at + stride + one] - flat[at + stride])
+        laid[n] = (upper + down[n] * (lower - upper)) * is_inside[n]
+
+
+@compiled
+def _fit(
+    places: np.ndarray,
+    from_centre: np.ndarray,
+    to_centre: np.ndarray,
+    values: np.ndarray,
+    slopes: np.ndarray,
+    solver: np.ndarray,
+    own_energy: float,
+    other: np.ndarray,
+    transform: np.ndarray,
+    rounds: int,
+) -> tuple[float, np.ndarray]:
+    count = max(len(values), 1)
+    work, cells = np.empty((4, len(values)), np.float32), np.empty(len(values), np.uint32)
+    laid, is_inside, pull = work[0], work[3], np.empty(8)
+    best, kept = -np.inf, _product(transform, from_centre)
+    tried = kept
+    for turn in range(rounds + 1):
+        _lay(places, tried, other, work, cells)
+        energy, seen = _dot(laid, laid) / count, np.float32(0)
+        for n in range(len(values)):
+            seen += values[n] * values[n] * is_inside[n]
+        # What has slid out of the other picture is not held against it, up to a point.
+        own = max(np.float64(seen) / count, 0.65 * own_energy)
+        likeness = _dot(laid, values) / count / ((energy + 1e-3) * (own + 1e-3)) ** 0.5
+        gain = likeness - best
+        if gain > 0:
+            best, kept = likeness, tried
+        if gain < 0.002 or turn == rounds:
+            break
+        boost = np.float32((own_energy / (energy + 1e-3)) ** 0.5)
+        for n in range(len(values)):
+            laid[n] = laid[n] * boost - values[n]
+        for n in range(8):
+            pull[n] = _dot(slopes[n], laid)
+        # What the pictures do not share weakens the pull, so step further.
+        step = np.eye(3)
+        for n in range(8):
+            step[n // 3, n % 3] -= _dot(solver[n], pull) / max(best, 0.45)
+        tried = _product(kept, step)
+    fitted = _product(kept, to_centre)
+    return best, fitted / fitted[2, 2]
+
+
+def slid(picture: np.ndarray, other: np.ndarray, transform: np.ndarray) -> np.ndarray:
+    """The transform shifted to the best place within half a picture, too far for `fit`."""
+    size, other_size = picture.shape[::-1], other.shape[::-1]
+    inside = overlap(transform, size, other_size)
+    left, top, width, height = cv2.boundingRect(inside.astype(np.uint8))
+    if min(width, height) < 2:
+        return transform
+    wider = width + width // 2 * 2, height + height // 2 * 2
+    corner = (left - width // 2) / size[0], (top - height // 2) / size[1]
+    from_wider = _shift(*corner) @ np.diag([wider[0] / size[0], wider[1] / size[1], 1])
+    shown = (picture * inside)[top : top + height, left : left + width]
+    places = cv2.matchTemplate(warp(other, transform @ from_wider, wider), shown, cv2.TM_CCORR)
+    x, y = cv2.minMaxLoc(places)[3]
+    return transform @ _shift((x - width // 2) / size[0], (y - height // 2) / size[1])
+
+
+def _shift(x: float, y: float) -> np.ndarray:
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]])

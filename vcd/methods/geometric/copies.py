@@ -5,7 +5,7 @@ from itertools import starmap
 
 import numpy as np
 
-from vcd.video.probe import Span
+from vcd.spans import Span
 
 
 @dataclass(frozen=True)

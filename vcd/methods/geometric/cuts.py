@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-import cv2
 import numpy as np
 
 from vcd.match import Box
+from vcd.methods.geometric.compiled import leaf
 from vcd.methods.geometric.edits import shared_boxes
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.pairing import Pairing
@@ -20,11 +20,24 @@ LEAST_JUMP = 0.004
 
 def change(a: Frame, b: Frame, box: Box = WHOLE) -> float:
     """The share of the pixels in a box that differ plainly."""
-    height, width = a.image.shape
-    rows = slice(int(box.top * height), int(box.bottom * height) + 1)
-    columns = slice(int(box.left * width), int(box.right * width) + 1)
-    differs = cv2.absdiff(a.image, b.image)[rows, columns] > 24
-    return float(np.count_nonzero(differs) / max(differs.size, 1))
+    return _share_changed(a.image, b.image, *box)
+
+
+@leaf
+def _share_changed(
+    a: np.ndarray, b: np.ndarray, left: float, top: float, right: float, bottom: float
+) -> float:
+    height, width = a.shape
+    first, beyond = int(left * width), int(right * width) + 1
+    changed, pixels = np.int32(0), 0
+    for row in range(int(top * height), min(int(bottom * height) + 1, height)):
+        before, after = a[row, first:beyond], b[row, first:beyond]
+        for n in range(len(before)):
+            changed = np.int32(
+                changed + (np.uint8(max(before[n], after[n]) - min(before[n], after[n])) > 24)
+            )
+        pixels += len(before)
+    return changed / max(pixels, 1)
 
 
 def changes(reel: Reel, start: float, end: float, box: Box = WHOLE) -> list[tuple[float, float]]:

@@ -5,30 +5,32 @@ from itertools import pairwise
 import numpy as np
 
 from vcd.match import Box
+from vcd.methods.geometric.align import inverse
 
-_CORNERS = [np.array([x, y, 1.0]) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))]
+_CORNERS = [0j, 1 + 0j, 1 + 1j, 1j]
 _EDGES = np.array([(1, 0, 0), (-1, 0, 1), (0, 1, 0), (0, -1, 1)])  # positive inside a picture
 
 
 def _shared_box(outward: np.ndarray) -> Box:
     """Cut this picture's outline by each edge of the other."""
     outline = _CORNERS
-    for edge in _EDGES @ outward:
+    for across, down, inset in (_EDGES @ outward).tolist():
         cut = []
         for a, b in pairwise(outline + outline[:1]):
-            depth_a, depth_b = edge @ a, edge @ b
+            depth_a = across * a.real + down * a.imag + inset
+            depth_b = across * b.real + down * b.imag + inset
             if depth_a >= 0:
                 cut.append(a)
             if depth_a * depth_b < 0:
                 cut.append(a + (b - a) * depth_a / (depth_a - depth_b))
         outline = cut
-    corners = np.array(outline or _CORNERS[:1])[:, :2].round(3)
-    return Box(*corners.min(0).tolist(), *corners.max(0).tolist())
+    xs, ys = zip(*((corner.real, corner.imag) for corner in outline or [0j]), strict=True)
+    return Box(round(min(xs), 3), round(min(ys), 3), round(max(xs), 3), round(max(ys), 3))
 
 
 def shared_boxes(transform: np.ndarray) -> tuple[Box, Box]:
     """The part that both show: in the picture that the transform leads from, then the other."""
-    return _shared_box(transform), _shared_box(np.linalg.inv(transform))
+    return _shared_box(transform), _shared_box(inverse(transform))
 
 
 def mirroring_and_rotation(

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from vcd.methods.geometric.align import Template, detail
+from vcd.methods.geometric.align import Template, overlap
 from vcd.methods.geometric.reel import Reel
 from vcd.methods.geometric.steps import Step, drifts
 from vcd.methods.geometric.walk import Walk
+from vcd.spans import Span
 from vcd.video import Frame
-from vcd.video.probe import Span
 
 
 def _likeness(walk: Walk, frame: Frame, transform: np.ndarray, afresh: bool) -> float:
@@ -50,8 +50,9 @@ def _is_cut(reel: Reel, time: float) -> bool:
     before, after = reel.at(time - 0.25), reel.at(time + 0.25)
     if before is None or after is None:
         return True
-    first, second = (detail(frame.image, (48, 36)) for frame in (before, after))
-    return Template(first, np.eye(3), (48, 36)).fit(second, np.eye(3), rounds=6)[0] < 0.6
+    size, same = (48, 36), np.eye(3)
+    template = Template.of(reel.detail(before, size), overlap(same, size, size))
+    return template.fit(reel.detail(after, size), same, rounds=6)[0] < 0.6
 
 
 def cuts_at(reel: Reel, span: Span) -> tuple[bool, bool]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vcd.video.probe import Span
+from vcd.spans import Span
 
 SLOWEST, FASTEST = 0.45, 2.2
 _RIVALS = 8  # sightings through which other lines are tried, lest an early mistake stick

@@ -10,7 +10,7 @@ import numpy as np
 
 from vcd.match import Box
 from vcd.methods.blank import is_colour_bars
-from vcd.methods.geometric.align import Size, Template, detail
+from vcd.methods.geometric.align import Size, Template, inverse, overlap, slid
 from vcd.methods.geometric.edits import shared_boxes
 from vcd.methods.geometric.reel import PIXELS, Reel
 from vcd.video import Frame
@@ -23,7 +23,7 @@ PLAIN = 0.015  # the energy of detail below which a picture shows nothing
 
 
 def _area(box: Box) -> float:
-    return max((box.right - box.left) * (box.bottom - box.top), 0.01)
+    return max(box.area, 0.01)
 
 
 def matching_sizes(transform: np.ndarray, aspect: float, pixels: float) -> tuple[Size, Size]:
@@ -34,26 +34,26 @@ def matching_sizes(transform: np.ndarray, aspect: float, pixels: float) -> tuple
     width, height = (max(4, round((area * k) ** 0.5 / TILE)) * TILE for k in (aspect, 1 / aspect))
     across, down = 1 / np.linalg.norm(transform[:2, :2] / (width, height), axis=1)
     return (width, height), (
-        int(np.clip(round(across), 16, 2000)),
-        int(np.clip(round(down), 16, 2000)),
+        int(np.clip(round(across / TILE) * TILE, 16, 2000)),
+        int(np.clip(round(down / TILE) * TILE, 16, 2000)),
     )
 
 
-class Details:
-    """The detail of one reel's frames at one size, and at half of it, worked out once."""
+class Details(NamedTuple):
+    """The detail of one reel's frames at one size."""
 
-    def __init__(self, reel: Reel, size: Size) -> None:
-        self.reel, self.size = reel, size
-        self.half = size[0] // 2, size[1] // 2
-        self._known: dict[tuple[float, Size], np.ndarray] = {}
+    reel: Reel
+    size: Size
 
-    def of(self, frame: Frame, size: Size | None = None) -> np.ndarray:
-        key = frame.time, size or self.size
-        if key not in self._known:
-            if len(self._known) > 200:
-                self._known.clear()
-            self._known[key] = detail(frame.image, key[1])
-        return self._known[key]
+    @property
+    def half(self) -> "Details":
+        return Details(self.reel, (self.size[0] // 2, self.size[1] // 2))
+
+    def of(self, frame: Frame) -> np.ndarray:
+        return self.reel.detail(frame, self.size)
+
+    def template(self, frame: Frame, transform: np.ndarray, other: "Details") -> Template:
+        return Template.of(self.of(frame), overlap(transform, self.size, other.size))
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,8 @@ class Pairing:
         self.lead, self.follow = Details(lead, sizes[0]), Details(follow, sizes[1])
 
     def template(self, frame: Frame, transform: np.ndarray) -> Template:
-        return Template(self.lead.of(frame), transform, self.follow.size, self._shown)
+        inside = overlap(transform, self.lead.size, self.follow.size)
+        return Template.of(self.lead.of(frame), inside * self._shown)
 
     def without(self, counted: np.ndarray) -> Self:
         """The same pairing, blind to the lead's tiles that are not `counted`."""
@@ -97,10 +98,7 @@ class Pairing:
             return is_colour_bars(partner.image)
         if self.template(frame, transform).energy > PLAIN:
             return False
-        return (
-            Template(self.follow.of(partner), np.linalg.inv(transform), self.lead.size).energy
-            < 2 * PLAIN
-        )
+        return self.follow.template(partner, inverse(transform), self.lead).energy < 2 * PLAIN
 
     def sight(
         self, time: float, around: float, reach: float, transform: np.ndarray, afresh: bool = False
@@ -146,21 +144,19 @@ class Pairing:
         return Sighting(time, frame, best.partner, best.likeness, best.transform, doubt, is_blank)
 
     def _coarse_fit(self, frame: Frame, times: list[float], transform: np.ndarray) -> np.ndarray:
-        def coarse(start: np.ndarray) -> Template:
-            return Template(self.lead.of(frame, self.lead.half), start, self.follow.half)
-
-        template = coarse(transform)
+        lead, follow = self.lead.half, self.follow.half
+        template = lead.template(frame, transform, follow)
         fits = [
-            _Try(*template.fit(self.follow.of(partner, self.follow.half), transform, 10), partner)
+            _Try(*template.fit(follow.of(partner), transform, 10), partner)
             for partner in filter(None, map(self.follow.reel.at, times))
         ]
         if not fits:
             return transform
         likeness, fitted, partner = max(fits, key=lambda fit: fit.likeness)
         if likeness < 0.7:
-            other = self.follow.of(partner, self.follow.half)
-            slid = template.slid(other, transform)
-            if (moved := coarse(slid).fit(other, slid, 10))[0] > max(likeness + 0.1, 0.5):
+            start = slid(lead.of(frame), follow.of(partner), transform)
+            moved = lead.template(frame, start, follow).fit(follow.of(partner), start, 10)
+            if moved[0] > max(likeness + 0.1, 0.5):
                 fitted = moved[1]
         refits = (
             self.template(frame, start).fit(self.follow.of(partner), start, rounds=6)

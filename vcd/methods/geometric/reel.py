@@ -3,16 +3,24 @@
 import math
 from bisect import bisect_right
 from collections import OrderedDict
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from vcd.methods.geometric.align import Size, detail
+from vcd.spans import Span
 from vcd.video import Frame, Video
-from vcd.video.probe import Span
 
 PIXELS = 40_000
 OVERRUN = 60.0  # seconds that a copy is followed past the stretch that was searched
-KEPT_SECONDS = 60
+KEPT_SECONDS = 60  # at least, or as many as hold KEPT_FRAMES
+KEPT_FRAMES = 3600
+KEPT_DETAILS = 600
 LONGEST_RUN_UP = 10
+LARGE = 20 * PIXELS  # in a smaller picture, the errors of rough decoding would drown faint motion
+
+#: The seconds of each open video that were last used. The next candidate often needs them too.
+_decoded: WeakKeyDictionary[Video, OrderedDict[int, list[Frame]]] = WeakKeyDictionary()
 
 
 class Reel:
@@ -22,8 +30,10 @@ class Reel:
         self.end = min(float(searched[1]) + OVERRUN, video.probe.seconds)
         self.period = min(1 / video.probe.frame_rate, 1.0)
         self.aspect = video.probe.width / video.probe.height
-        self._seconds: OrderedDict[int, list[Frame]] = OrderedDict()
-        self._last_decoded = -2
+        self._is_large = video.probe.width * video.probe.height >= LARGE
+        self._seconds = _decoded.setdefault(video, OrderedDict())
+        self._most_seconds = max(KEPT_SECONDS, KEPT_FRAMES * self.period)
+        self._details: dict[tuple[float, Size], np.ndarray] = {}
 
     def holds(self, time: float) -> bool:
         return self.start <= time + self.period / 2 < self.end
@@ -46,16 +56,22 @@ class Reel:
         frames = {frame.time: frame for second in seconds for frame in self._second(second)}
         return [frame for time, frame in frames.items() if start - 1e-6 <= time <= end + 1e-6]
 
+    def detail(self, frame: Frame, size: Size) -> np.ndarray:
+        key = frame.time, size
+        if key not in self._details:
+            if len(self._details) == KEPT_DETAILS:
+                del self._details[next(iter(self._details))]
+            self._details[key] = detail(~frame.image if self.negative else frame.image, size)
+        return self._details[key]
+
     def _second(self, second: int) -> list[Frame]:
         if second not in self._seconds:
             for earlier in range(self._run_up(second), second + 1):
-                frames = self.video.frames(earlier, earlier + 1, pixels=PIXELS)
-                self._seconds[earlier] = [
-                    Frame(time, ~image if self.negative else image) for time, image in frames
-                ]
-                self._seconds.move_to_end(earlier)
-                self._last_decoded = earlier
-            while len(self._seconds) > KEPT_SECONDS:
+                frames = self.video.frames(
+                    earlier, earlier + 1, pixels=PIXELS, rough=self._is_large
+                )
+                self._seconds[earlier] = list(frames)
+            while len(self._seconds) > self._most_seconds:
                 self._seconds.popitem(last=False)
         self._seconds.move_to_end(second)
         return self._seconds[second]
@@ -65,6 +81,7 @@ class Reel:
         keyframes = self.video.probe.keyframes["time"]
         position = np.searchsorted(keyframes, second, side="right")
         first = math.ceil(keyframes[position - 1]) if position else second
-        if first <= self._last_decoded < second:
-            first = self._last_decoded + 1
-        return max(first, second - LONGEST_RUN_UP, min(second, math.floor(self.start)))
+        first = max(first, second - LONGEST_RUN_UP, min(second, math.floor(self.start)))
+        return max(
+            (known + 1 for known in range(first, second) if known in self._seconds), default=first
+        )

@@ -8,7 +8,7 @@ import numpy as np
 from vcd.methods.geometric.align import overlap, warp
 from vcd.methods.geometric.compiled import compiled
 from vcd.methods.geometric.pairing import Details, Pairing
-from vcd.video.probe import Span
+from vcd.spans import Span
 
 LEAD_RATE, FOLLOW_RATE = 5, 12.5
 SPEEDS = 2.0 ** (np.arange(-12, 13) / 12)
@@ -25,7 +25,7 @@ def _movements(
     pictures = np.zeros((len(ticks), len(shown)), np.float32)
     for row, tick in zip(pictures, ticks, strict=True):
         if frame := details.reel.at(tick):
-            picture = details.of(frame, details.half)
+            picture = details.of(frame)
             if transform is not None:
                 picture = warp(picture, transform, inside.shape[::-1])
             row[:] = picture.ravel()[shown]
@@ -58,15 +58,13 @@ def moments(
     pairing: Pairing, lead_span: Span, follow_span: Span, transform: np.ndarray
 ) -> Iterator[tuple[float, float, float]]:
     """Times in lead and follower that move alike, with the speed between them; best first."""
-    lead_span, follow_span = (
-        pairing.lead.reel.clip(lead_span),
-        pairing.follow.reel.clip(follow_span),
-    )
-    inside = overlap(transform, pairing.lead.half, pairing.follow.half)
+    lead, follow = pairing.lead.half, pairing.follow.half
+    lead_span, follow_span = lead.reel.clip(lead_span), follow.reel.clip(follow_span)
+    inside = overlap(transform, lead.size, follow.size)
     if inside.sum() < 20 or min(end - start for start, end in (lead_span, follow_span)) < 1:
         return
-    leading = _movements(pairing.lead, lead_span, LEAD_RATE, None, inside)
-    gains = leading @ _movements(pairing.follow, follow_span, FOLLOW_RATE, transform, inside).T
+    leading = _movements(lead, lead_span, LEAD_RATE, None, inside)
+    gains = leading @ _movements(follow, follow_span, FOLLOW_RATE, transform, inside).T
     # A moment at rest says nothing either way.
     gains -= np.float32(CHANCE) * (0.2 + 0.8 * np.linalg.norm(leading, axis=1, keepdims=True))
     runs = []

@@ -6,13 +6,13 @@ from itertools import takewhile
 import cv2
 import numpy as np
 
-from vcd.methods.geometric.align import Template, detail, overlap, warp
+from vcd.methods.geometric.align import Template, overlap, warp
 from vcd.methods.geometric.cuts import change, changes
 from vcd.methods.geometric.motion import tile_products
 from vcd.methods.geometric.pairing import Pairing, matching_sizes
 from vcd.methods.geometric.reel import Reel
+from vcd.spans import Span
 from vcd.video import Frame
-from vcd.video.probe import Span
 
 FINE_PIXELS = 36_000
 BOLD = 0.25  # the energy of detail in a tile that shows writing or an edge
@@ -25,8 +25,13 @@ def _fine_tiles(
 ) -> np.ndarray:
     finest = min(FINE_PIXELS, pairing.resolved_pixels)
     size, other_size = matching_sizes(transform, pairing.lead.reel.aspect, finest)
-    own, other = detail(frame.image, size), detail(partner.image, other_size)
-    _, transform = Template(own, transform, other_size).fit(other, transform, rounds=5)
+    own, other = (
+        pairing.lead.reel.detail(frame, size),
+        pairing.follow.reel.detail(partner, other_size),
+    )
+    _, transform = Template.of(own, overlap(transform, size, other_size)).fit(
+        other, transform, rounds=5
+    )
     return tile_products(own, warp(other, transform, size), overlap(transform, size, other_size))
 
 

@@ -14,8 +14,8 @@ from vcd.methods.geometric.reel import Reel
 from vcd.methods.geometric.retrace import retraced
 from vcd.methods.geometric.scenes import moments
 from vcd.methods.geometric.walk import Walk
+from vcd.spans import Span
 from vcd.video import Video
-from vcd.video.probe import Span
 
 SEED_LIKENESS = 0.33
 TRIES_IN_A_SCENE = 4

@@ -16,7 +16,7 @@ from vcd.methods.geometric.steps import (
     drifts,
     motion_along,
 )
-from vcd.video.probe import Span
+from vcd.spans import Span
 
 STRIDE = 0.4  # seconds
 PATIENCE = 4.0  # how much evidence against ends a walk
