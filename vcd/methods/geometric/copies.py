@@ -21,9 +21,13 @@ class Copy:
     follow_cuts: tuple[bool, bool]
 
     @property
+    def seconds(self) -> float:
+        return min(_length(self.lead), _length(self.follow))
+
+    @property
     def worth(self) -> float:
         """A close fit outweighs a longer line that only roughly fits."""
-        return min(_length(self.lead), _length(self.follow)) / (1.03 - self.agreement)
+        return self.seconds / (1.03 - self.agreement)
 
     def repeats(self, known: "Copy") -> bool:
         """Whether it is another reading of the same occurrence."""

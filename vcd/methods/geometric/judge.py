@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from vcd.match import UNPROVEN_SCORE
 from vcd.methods.geometric.copies import Copy
 from vcd.methods.geometric.cuts import change
 from vcd.methods.geometric.ends import cuts_at, exact_end
@@ -12,6 +13,7 @@ from vcd.methods.geometric.steps import (
     drifts,
     motion_along,
     share_at_rest,
+    spread_of_motion,
     uncovered_tiles,
 )
 from vcd.methods.geometric.stills import UNCHANGED, held, same_picture
@@ -22,6 +24,8 @@ from vcd.video import Frame
 SHORTEST, SHORTEST_STILL = 1.3, 1.9  # seconds
 LONGEST_BLANK = 2.0  # seconds of shared black, at either end, that count as part of the copy
 LEAST_UNCOVERED = 0.3
+LEAST_SPREAD = 0.1
+VEIL_DISCOUNT = 0.1  # by which leaving a veil out flatters the agreement
 
 
 def judge(walk: Walk) -> Copy | None:
@@ -42,7 +46,13 @@ def judge(walk: Walk) -> Copy | None:
         and SLOWEST < walk.line.speed < FASTEST
     )
     is_still = share_at_rest(steps, counted) > STILL
-    if is_still:
+    if walk.pairing.veiled:
+        # Half the evidence is waived, so the rest must be whole: no clock in a corner will do.
+        is_proven &= moving > 4 and spread_of_motion(steps, counted) > LEAST_SPREAD
+        if not is_proven or _scene_goes_on(walk, stretch) or drifts(steps):
+            return None
+        agreement -= VEIL_DISCOUNT
+    elif is_still:
         _check_fine_detail(walk, counted if is_proven and moving > 3 else np.ones_like(counted))
         stretch = _best_stretch(walk, counted)
         steps = walk.steps[stretch]
@@ -56,9 +66,9 @@ def judge(walk: Walk) -> Copy | None:
 
     likeness = float(np.mean([step.likeness for step in steps if step.is_alike]))
     if not is_proven:
-        return _copy(walk, stretch, 0.5 * likeness, 0.0, is_still)
+        return _copy(walk, stretch, UNPROVEN_SCORE * likeness, 0.0, is_still)
     certainty = agreement**0.6 * likeness**0.2 * moving / (moving + 0.7)
-    return _copy(walk, stretch, 0.5 + 0.5 * certainty, agreement, is_still)
+    return _copy(walk, stretch, UNPROVEN_SCORE + (1 - UNPROVEN_SCORE) * certainty, agreement, is_still)
 
 
 def _bar(walk: Walk, stretch: slice, moving: float, share: float) -> float:
@@ -70,6 +80,7 @@ def _bar(walk: Walk, stretch: slice, moving: float, share: float) -> float:
     is_retimed, is_covered = abs(walk.line.speed - 1) > 0.1, share < 0.85
     luck = 0.65 + 0.35 * is_picked_out + 0.55 * is_retimed + 0.3 * is_covered
     floor = 0.42 + 0.1 * is_picked_out + 0.12 * drifts(walk.steps[stretch])
+    floor += VEIL_DISCOUNT * bool(walk.pairing.veiled)
     return min(0.93, floor + luck / (moving + 1) ** 0.6)
 
 

@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
-from vcd.methods.geometric.align import overlap, warp
+from vcd.methods.geometric.align import inverse, overlap, warp
 from vcd.methods.geometric.compiled import compiled
-from vcd.methods.geometric.pairing import TILE, Pairing, Sighting
+from vcd.methods.geometric.pairing import TILE, Pairing, Side, Sighting
 
 FLICKER = 0.06  # the change in a tile's detail that an encoder makes on its own
 
@@ -37,31 +37,45 @@ class Overlay(NamedTuple):
     other: np.ndarray
     inside: np.ndarray
     transform: np.ndarray
+    veiled: Side | None
 
     @classmethod
     def of(cls, pairing: Pairing, sighting: Sighting) -> Self:
         lead, follow, transform = pairing.lead, pairing.follow, sighting.transform
         other = warp(follow.of(sighting.partner), transform, lead.size)
-        return cls(
-            lead.of(sighting.frame), other, overlap(transform, lead.size, follow.size), transform
-        )
+        inside = overlap(transform, lead.size, follow.size)
+        return cls(lead.of(sighting.frame), other, inside, transform, pairing.veiled)
 
     def changes_since(self, last: Self) -> np.ndarray:
-        """The tile products of the two sides' changes.
+        """The tile products of the two sides' changes."""
+        changes = self._changes_since(last)
+        return seen_through(changes, self.veiled) if self.veiled else changes
 
-        If the transform moved, it made one side follow the other, which proves nothing. So the
-        changes are taken as seen from whichever side moved less.
+    def _changes_since(self, last: Self) -> np.ndarray:
+        """If the transform moved, it made one side follow the other, which proves nothing.
+
+        So the changes are taken as seen from whichever side moved less.
         """
         changes = tile_products(
             self.own - last.own, self.other - last.other, self.inside * last.inside
         )
         size = self.own.shape[::-1]
-        drift = np.linalg.solve(last.transform, self.transform)
+        drift = inverse(last.transform) @ self.transform
         if abs(drift / drift[2, 2] - np.eye(3)).max() * max(size) < 0.5:
             return changes
         own, other, inside = (warp(picture, drift, size) for picture in last[:3])
         carried = tile_products(self.own - own, self.other - other, self.inside * (inside > 0.99))
         return min(changes, carried, key=lambda products: products[1:].sum())
+
+
+def seen_through(changes: np.ndarray, veiled: Side) -> np.ndarray:
+    """Tile products that ask only how much of the clear side's change the veiled side repeats.
+
+    A tile is left out while something passes over it.
+    """
+    both, busy, clear = changes if veiled == "lead" else changes[[0, 2, 1]]
+    repeated = np.maximum(np.minimum(both, 2 * clear - both), -clear)
+    return np.array([repeated, clear, clear]) * (2 - busy / (2.5 * clear + 1e-6)).clip(0, 1)
 
 
 def uncovered(looks: np.ndarray) -> np.ndarray:

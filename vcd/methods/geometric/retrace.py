@@ -1,11 +1,14 @@
 """A walk's first steps are taken before its line is known. Take them again, on the line."""
 
+from dataclasses import replace
 from itertools import pairwise
+from typing import get_args
 
 import numpy as np
 
 from vcd.methods.geometric.line import Line
-from vcd.methods.geometric.pairing import LEAST_LIKENESS
+from vcd.methods.geometric.motion import seen_through
+from vcd.methods.geometric.pairing import LEAST_LIKENESS, Side
 from vcd.methods.geometric.polish import polished
 from vcd.methods.geometric.reel import KEPT_SECONDS
 from vcd.methods.geometric.steps import STILL, motion_along, share_at_rest, uncovered_tiles
@@ -46,6 +49,27 @@ def retraced(walk: Walk) -> Walk:
     if seed is None or seed.likeness <= max(0.7 * best.likeness, LEAST_LIKENESS):
         return walk
     return Walk(pairing, seed, line, walk.anchors, settled)
+
+
+def unveiled(walk: Walk) -> Walk | None:
+    """A new walk, if one side seems to have the other's motion and more: captions, a blend."""
+    counted, _ = uncovered_tiles(walk.steps)
+    plain, _ = motion_along(walk.steps, counted)
+    if plain > 0.85:
+        return None
+
+    def agreement(veiled: Side) -> float:
+        steps = [
+            replace(step, changes=seen_through(step.changes, veiled))
+            for step in walk.steps
+            if step.changes is not None
+        ]
+        return motion_along(steps, counted)[0] if steps else 0.0
+
+    veiled = max(get_args(Side), key=agreement)
+    if agreement(veiled) < max(0.58, plain + 0.12):
+        return None
+    return Walk(walk.pairing.through(veiled), walk.seed, walk.line, walk.anchors, walk.span)
 
 
 def _pin_to_changes(walk: Walk, line: Line) -> None:

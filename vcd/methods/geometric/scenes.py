@@ -12,7 +12,9 @@ from vcd.spans import Span
 
 LEAD_RATE, FOLLOW_RATE = 5, 12.5
 SPEEDS = 2.0 ** (np.arange(-12, 13) / 12)
-CHANCE = 0.4  # the correlation of motion that counts neither for nor against
+#: A correlation counts neither for nor against at this share of the moment's best, which noise
+#: and overlays lower for the true partner too.
+CHANCE, LEAST_CHANCE = 0.6, 0.08
 LEAST_SUM = 1.2
 
 
@@ -65,8 +67,7 @@ def moments(
         return
     leading = _movements(lead, lead_span, LEAD_RATE, None, inside)
     gains = leading @ _movements(follow, follow_span, FOLLOW_RATE, transform, inside).T
-    # A moment at rest says nothing either way.
-    gains -= np.float32(CHANCE) * (0.2 + 0.8 * np.linalg.norm(leading, axis=1, keepdims=True))
+    gains -= np.maximum(np.float32(CHANCE) * gains.max(axis=1, keepdims=True), np.float32(LEAST_CHANCE))
     runs = []
     for speed in SPEEDS:
         best = _best_runs(gains, speed * FOLLOW_RATE / LEAD_RATE)

@@ -53,6 +53,13 @@ def motion_along(steps: list[Step], counted: np.ndarray) -> tuple[float, float]:
     return float(agreements @ weights / (weights.sum() + 1e-6)), float(weights.sum())
 
 
+def spread_of_motion(steps: list[Step], counted: np.ndarray) -> float:
+    """About what share of the picture shows motion that agrees."""
+    shared = np.sum([step.changes[0] for step in steps if step.changes is not None], axis=0)
+    shared = np.maximum(shared * counted, 0)
+    return float(shared.sum() ** 2 / ((shared**2).sum() + 1e-9) / max(np.count_nonzero(shared), 1))
+
+
 def share_at_rest(steps: list[Step], counted: np.ndarray) -> float:
     return float(np.mean([step.motion(counted).amount < 0.02 for step in steps]))
 

@@ -11,7 +11,7 @@ from vcd.methods.geometric.judge import judge
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.pairing import Pairing, Sighting
 from vcd.methods.geometric.reel import Reel
-from vcd.methods.geometric.retrace import retraced
+from vcd.methods.geometric.retrace import retraced, unveiled
 from vcd.methods.geometric.scenes import moments
 from vcd.methods.geometric.walk import Walk
 from vcd.spans import Span
@@ -19,6 +19,7 @@ from vcd.video import Video
 
 SEED_LIKENESS = 0.33
 TRIES_IN_A_SCENE = 4
+BEYOND = 1.0  # seconds
 
 
 class Verifier:
@@ -63,16 +64,29 @@ class Verifier:
         line = Line(seed.time, seed.partner.time, speed)
         walk = retraced(Walk(pairing, seed, line, self.agenda.times))
         copy = judge(walk)
+        if (again := unveiled(walk)) and (whole := judge(again)):
+            copy = whole if copy is None or whole.seconds > copy.seconds + 0.5 else copy
         if copy:
             self._judged.append(copy)
             self.copies = distinct(self._judged)
         if copy is None or not any(known is copy for known in self.copies):
             if walk.usual_likeness > 0.6:
-                walked = walk.steps[0].time, walk.steps[-1].time
+                walked = walk.span
                 self.agenda.strike_echoes(walked, (line.at(walked[0]), line.at(walked[1])))
             return False
         self.agenda.explain(copy)
+        if copy.agreement > 0.6:
+            self._look_beyond(walk, copy)
         return copy.agreement > 0
+
+    def _look_beyond(self, walk: Walk, copy: Copy) -> None:
+        """Where the two still look alike past an end, the walk may have stumbled."""
+        for time in (copy.lead[0] - BEYOND, copy.lead[1] + BEYOND):
+            other = walk.line.at(time)
+            if not self._is_explained(time, other):
+                seed = walk.pairing.sight(time, other, 0.1, copy.transform, afresh=True)
+                if seed and not seed.is_blank and seed.likeness > 0.8 * walk.usual_likeness:
+                    self._finds_copy(walk.pairing, seed, walk.line.speed)
 
     def _search_scene(
         self, pairing: Pairing, lead: Span, follow: Span, transform: np.ndarray

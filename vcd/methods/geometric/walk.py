@@ -11,11 +11,7 @@ from vcd.methods.geometric.cuts import jump_cut
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.motion import Overlay, tile_products, uncovered
 from vcd.methods.geometric.pairing import LEAST_LIKENESS, Pairing, Sighting
-from vcd.methods.geometric.steps import (
-    Step,
-    drifts,
-    motion_along,
-)
+from vcd.methods.geometric.steps import Step, drifts, motion_along
 from vcd.spans import Span
 
 STRIDE = 0.4  # seconds
@@ -48,6 +44,10 @@ class Walk:
         if 0 < len(later) < 6 and later[-1].cut_at and len(earlier) > 3:
             later = self._go(first, laid, 1)  # the line is better known now
         self.steps = [*reversed(earlier), first, *later]
+
+    @property
+    def span(self) -> Span:
+        return self.steps[0].time, self.steps[-1].time
 
     @property
     def usual_likeness(self) -> float:
