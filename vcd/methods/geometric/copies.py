@@ -16,6 +16,7 @@ class Copy:
     transform: np.ndarray
     still: bool
     agreement: float  # of the motion; 0 if there is too little to tell
+    likeness: float
     #: Whether each video begins, ends or cuts at the copy's start and at its end.
     lead_cuts: tuple[bool, bool]
     follow_cuts: tuple[bool, bool]
@@ -48,12 +49,17 @@ class Copy:
             is_long, as_good = _length(own) > 6, known.agreement - 0.04
             if _length(own) < min(2.5, 0.8 * _length(other)):
                 enough = 0.93 if is_spliced else np.inf
-            elif is_spliced:
+            elif is_spliced and not self._is_second_take_of(known):
                 enough = min(as_good, 0.5 if is_long else 0.8)
             else:
                 enough = min(as_good, 0.88) if is_long and is_apart else as_good
             return self.agreement < enough
         return False
+
+    def _is_second_take_of(self, known: "Copy") -> bool:
+        """Whether it is framed alike, as if by the same edit, and yet looks plainly less alike."""
+        is_framed_alike = abs(self.transform - known.transform).max() < 0.1
+        return bool(is_framed_alike and 1 - self.likeness > 2 * (1 - known.likeness) + 0.05)
 
 
 def distinct(copies: list[Copy]) -> list[Copy]:

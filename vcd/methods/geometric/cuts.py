@@ -1,21 +1,29 @@
 """Cuts in one video, and jump cuts: those that its copy does not share."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from vcd.match import Box
+from vcd.methods.geometric.align import inverse
 from vcd.methods.geometric.compiled import leaf
 from vcd.methods.geometric.edits import shared_boxes
 from vcd.methods.geometric.line import Line
-from vcd.methods.geometric.pairing import Pairing
+from vcd.methods.geometric.pairing import LEAST_LIKENESS, Details, Pairing
 from vcd.methods.geometric.reel import Reel
 from vcd.video import Frame
 
 WHOLE = Box()
 CONTEXT = 0.25  # seconds on either side, against which a change must stand out
-SLACK = 0.15  # seconds by which the line may be out
+SLACK = 0.2  # seconds by which the line may be out
 LEAST_JUMP = 0.004
+
+
+class Change(NamedTuple):
+    share: float
+    before: Frame
+    after: Frame
 
 
 def change(a: Frame, b: Frame, box: Box = WHOLE) -> float:
@@ -40,42 +48,56 @@ def _share_changed(
     return changed / max(pixels, 1)
 
 
-def changes(reel: Reel, start: float, end: float, box: Box = WHOLE) -> list[tuple[float, float]]:
-    """How much each frame differs from the one before, and its time; the largest first."""
+def changes(reel: Reel, start: float, end: float, box: Box = WHOLE) -> list[Change]:
+    """How much each frame differs from the one before; the largest first."""
     first = reel.at(start)
     frames = ([first] if first else []) + reel.between(start, end)
-    return sorted(((change(a, b, box), b.time) for a, b in pairwise(frames)), reverse=True)
+    found = (Change(change(a, b, box), a, b) for a, b in pairwise(frames))
+    return sorted(found, key=lambda each: -each.share)
 
 
-def _cut_between(
-    reel: Reel, start: float, end: float, box: Box, ratio: float = 1.7
-) -> tuple[float, float] | None:
+def _cut_between(reel: Reel, start: float, end: float, box: Box) -> tuple[Frame, Frame] | None:
+    """The frames on either side of a change that stands out from those around it."""
     found = changes(reel, start - CONTEXT, end + CONTEXT, box)
-    if len(found) < 4 or found[0][0] < ratio * found[1][0] + LEAST_JUMP:
+    if len(found) < 4 or found[0].share < 1.7 * found[1].share + LEAST_JUMP:
         return None
-    return found[0] if start < found[0][1] <= end else None
+    _, before, after = found[0]
+    return (before, after) if start < after.time <= end else None
 
 
-def _runs_on(reel: Reel, time: float, box: Box, jump: float) -> bool:
-    """Whether it has no cut here, and changes hardly more than the other does in one frame.
-
-    If it changes more, the other merely has fewer frames and is catching up.
-    """
-    if _cut_between(reel, time - 2 * SLACK, time + 2 * SLACK, box, ratio=1.3):
+def _is_unshared(
+    side: Details, near: Frame, far: Frame, other: Details, around: float, transform: np.ndarray
+) -> bool:
+    """Whether the other video, at that time, has a partner for `near` but none for `far`."""
+    frames = other.reel.between(around - SLACK, around + SLACK)
+    template = side.template(near, transform, other)
+    fits = [template.fit(other.of(frame), transform, rounds=3) for frame in frames]
+    near_likeness, transform = max(fits, key=lambda fit: fit[0], default=(0, transform))
+    if near_likeness < LEAST_LIKENESS:
         return False
-    before, after = reel.at(time - SLACK), reel.at(time + SLACK)
-    return bool(before and after and change(before, after, box) < 1.15 * jump)
+    # A jump in a pan looks like a shift, so the transform is not fitted again.
+    template = side.template(far, transform, other)
+    far_likeness = max(template.fit(other.of(frame), transform, rounds=0)[0] for frame in frames)
+    jump = 1 - template.fit(side.of(near), np.eye(3), rounds=0)[0]
+    return near_likeness - far_likeness > max(0.4 * jump * near_likeness, 0.4 * (1 - near_likeness))
 
 
-def jump_cut(pairing: Pairing, line: Line, transform: np.ndarray, *times: float) -> float | None:
-    """The lead's time, between two times, at which one video cuts and the other runs on."""
-    lead, follow = pairing.lead.reel, pairing.follow.reel
+def jump_cut(
+    pairing: Pairing, line: Line, transform: np.ndarray, near: float, far: float
+) -> float | None:
+    """The lead's time, from `near` to `far`, at which one video cuts and the other runs on."""
+    lead, follow = pairing.lead, pairing.follow
     lead_box, follow_box = shared_boxes(transform)
-    start, end = sorted(times)
-    if cut := _cut_between(lead, start, end, lead_box):
-        size, time = cut
-        return time if _runs_on(follow, line.at(time), follow_box, size) else None
-    if cut := _cut_between(follow, line.at(start), line.at(end), follow_box):
-        size, time = cut[0], start + (cut[1] - line.at(start)) / line.speed
-        return time if _runs_on(lead, time, lead_box, size) else None
+    (start, end), direction = sorted((near, far)), 1 if far > near else -1
+    if cut := _cut_between(lead.reel, start, end, lead_box):
+        time, (first, second) = cut[1].time, cut[::direction]
+        if _is_unshared(lead, first, second, follow, line.at(time), transform):
+            return time
+    if cut := _cut_between(follow.reel, line.at(start), line.at(end), follow_box):
+        time, (first, second) = (
+            start + (cut[1].time - line.at(start)) / line.speed,
+            cut[::direction],
+        )
+        if _is_unshared(follow, first, second, lead, time, inverse(transform)):
+            return time
     return None

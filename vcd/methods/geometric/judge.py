@@ -6,6 +6,7 @@ from vcd.match import UNPROVEN_SCORE
 from vcd.methods.geometric.copies import Copy
 from vcd.methods.geometric.cuts import change
 from vcd.methods.geometric.ends import cuts_at, exact_end
+from vcd.methods.geometric.lens import PLAIN
 from vcd.methods.geometric.line import FASTEST, SLOWEST
 from vcd.methods.geometric.steps import (
     STILL,
@@ -25,7 +26,7 @@ SHORTEST, SHORTEST_STILL = 1.3, 1.9  # seconds
 LONGEST_BLANK = 2.0  # seconds of shared black, at either end, that count as part of the copy
 LEAST_UNCOVERED = 0.3
 LEAST_SPREAD = 0.1
-VEIL_DISCOUNT = 0.1  # by which leaving a veil out flatters the agreement
+LENS_DISCOUNT = 0.1  # by which a lens flatters the agreement
 
 
 def judge(walk: Walk) -> Copy | None:
@@ -46,12 +47,12 @@ def judge(walk: Walk) -> Copy | None:
         and SLOWEST < walk.line.speed < FASTEST
     )
     is_still = share_at_rest(steps, counted) > STILL
-    if walk.pairing.veiled:
-        # Half the evidence is waived, so the rest must be whole: no clock in a corner will do.
-        is_proven &= moving > 4 and spread_of_motion(steps, counted) > LEAST_SPREAD
-        if not is_proven or _scene_goes_on(walk, stretch) or drifts(steps):
+    if walk.lens != PLAIN:
+        # It is a second chance, so the evidence must be whole: no clock in a corner will do.
+        is_proven &= moving > 2.5 and spread_of_motion(steps, counted) > LEAST_SPREAD
+        if not is_proven or _scene_goes_on(walk, stretch):
             return None
-        agreement -= VEIL_DISCOUNT
+        agreement -= LENS_DISCOUNT
     elif is_still:
         _check_fine_detail(walk, counted if is_proven and moving > 3 else np.ones_like(counted))
         stretch = _best_stretch(walk, counted)
@@ -68,7 +69,9 @@ def judge(walk: Walk) -> Copy | None:
     if not is_proven:
         return _copy(walk, stretch, UNPROVEN_SCORE * likeness, 0.0, is_still)
     certainty = agreement**0.6 * likeness**0.2 * moving / (moving + 0.7)
-    return _copy(walk, stretch, UNPROVEN_SCORE + (1 - UNPROVEN_SCORE) * certainty, agreement, is_still)
+    return _copy(
+        walk, stretch, UNPROVEN_SCORE + (1 - UNPROVEN_SCORE) * certainty, agreement, is_still
+    )
 
 
 def _bar(walk: Walk, stretch: slice, moving: float, share: float) -> float:
@@ -80,7 +83,7 @@ def _bar(walk: Walk, stretch: slice, moving: float, share: float) -> float:
     is_retimed, is_covered = abs(walk.line.speed - 1) > 0.1, share < 0.85
     luck = 0.65 + 0.35 * is_picked_out + 0.55 * is_retimed + 0.3 * is_covered
     floor = 0.42 + 0.1 * is_picked_out + 0.12 * drifts(walk.steps[stretch])
-    floor += VEIL_DISCOUNT * bool(walk.pairing.veiled)
+    floor += LENS_DISCOUNT * (walk.lens != PLAIN)
     return min(0.93, floor + luck / (moving + 1) ** 0.6)
 
 
@@ -101,7 +104,8 @@ def _copy(walk: Walk, stretch: slice, score: float, agreement: float, still: boo
         return None
     transform = np.median([step.transform for step in steps if step.is_alike], axis=0)
     cuts = cuts_at(lead_reel, lead), cuts_at(follow_reel, follow)
-    return Copy(lead, follow, score, transform, still, agreement, *cuts)
+    likeness = float(np.median([step.likeness for step in steps if step.is_alike]))
+    return Copy(lead, follow, score, transform, still, agreement, likeness, *cuts)
 
 
 def _best_stretch(walk: Walk, counted: np.ndarray) -> slice:

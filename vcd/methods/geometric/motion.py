@@ -7,7 +7,7 @@ import numpy as np
 
 from vcd.methods.geometric.align import inverse, overlap, warp
 from vcd.methods.geometric.compiled import compiled
-from vcd.methods.geometric.pairing import TILE, Pairing, Side, Sighting
+from vcd.methods.geometric.pairing import TILE, Pairing, Sighting
 
 FLICKER = 0.06  # the change in a tile's detail that an encoder makes on its own
 
@@ -37,24 +37,20 @@ class Overlay(NamedTuple):
     other: np.ndarray
     inside: np.ndarray
     transform: np.ndarray
-    veiled: Side | None
 
     @classmethod
     def of(cls, pairing: Pairing, sighting: Sighting) -> Self:
         lead, follow, transform = pairing.lead, pairing.follow, sighting.transform
         other = warp(follow.of(sighting.partner), transform, lead.size)
-        inside = overlap(transform, lead.size, follow.size)
-        return cls(lead.of(sighting.frame), other, inside, transform, pairing.veiled)
+        return cls(
+            lead.of(sighting.frame), other, overlap(transform, lead.size, follow.size), transform
+        )
 
     def changes_since(self, last: Self) -> np.ndarray:
-        """The tile products of the two sides' changes."""
-        changes = self._changes_since(last)
-        return seen_through(changes, self.veiled) if self.veiled else changes
+        """The tile products of the two sides' changes.
 
-    def _changes_since(self, last: Self) -> np.ndarray:
-        """If the transform moved, it made one side follow the other, which proves nothing.
-
-        So the changes are taken as seen from whichever side moved less.
+        If the transform moved, it made one side follow the other, which proves nothing. So the
+        changes are taken as seen from whichever side moved less.
         """
         changes = tile_products(
             self.own - last.own, self.other - last.other, self.inside * last.inside
@@ -66,16 +62,6 @@ class Overlay(NamedTuple):
         own, other, inside = (warp(picture, drift, size) for picture in last[:3])
         carried = tile_products(self.own - own, self.other - other, self.inside * (inside > 0.99))
         return min(changes, carried, key=lambda products: products[1:].sum())
-
-
-def seen_through(changes: np.ndarray, veiled: Side) -> np.ndarray:
-    """Tile products that ask only how much of the clear side's change the veiled side repeats.
-
-    A tile is left out while something passes over it.
-    """
-    both, busy, clear = changes if veiled == "lead" else changes[[0, 2, 1]]
-    repeated = np.maximum(np.minimum(both, 2 * clear - both), -clear)
-    return np.array([repeated, clear, clear]) * (2 - busy / (2.5 * clear + 1e-6)).clip(0, 1)
 
 
 def uncovered(looks: np.ndarray) -> np.ndarray:

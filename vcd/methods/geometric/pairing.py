@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Iterable
 from copy import copy
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,8 +20,6 @@ TILE = 4
 LEAST_LIKENESS = 0.25
 SPACING = 0.1  # seconds between the frames that a search tries first
 PLAIN = 0.015  # the energy of detail below which a picture shows nothing
-
-Side = Literal["lead", "follow"]
 
 
 def _area(box: Box) -> float:
@@ -76,7 +74,6 @@ class Pairing:
 
     def __init__(self, lead: Reel, follow: Reel, transform: np.ndarray) -> None:
         self._shown: np.ndarray | float = 1.0
-        self.veiled: Side | None = None  # the side over which something else moves
         #: The pixels in which the coarser of the two shows the shared part.
         self.resolved_pixels = min(
             _area(box) * min(PIXELS, reel.video.probe.width * reel.video.probe.height)
@@ -94,12 +91,6 @@ class Pairing:
         """The same pairing, blind to the lead's tiles that are not `counted`."""
         blind = copy(self)
         blind._shown = counted.repeat(TILE, axis=0).repeat(TILE, axis=1)
-        return blind
-
-    def through(self, veiled: Side) -> Self:
-        """The same pairing, blind to motion that only the `veiled` side has."""
-        blind = copy(self)
-        blind.veiled = veiled
         return blind
 
     def are_blank(self, frame: Frame, partner: Frame, transform: np.ndarray) -> bool:

@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import get_args
 
 import numpy as np
 
+from vcd.methods.geometric.lens import FAINT, VEILS, Lens
 from vcd.methods.geometric.line import Line
-from vcd.methods.geometric.motion import seen_through
-from vcd.methods.geometric.pairing import LEAST_LIKENESS, Side
+from vcd.methods.geometric.pairing import LEAST_LIKENESS
 from vcd.methods.geometric.polish import polished
 from vcd.methods.geometric.reel import KEPT_SECONDS
 from vcd.methods.geometric.steps import STILL, motion_along, share_at_rest, uncovered_tiles
@@ -40,7 +39,7 @@ def retraced(walk: Walk) -> Walk:
     if share_at_rest(alike, counted) > STILL:
         _pin_to_changes(walk, line)
     elif len(alike) >= 8 and agreement > 0.4 and not (is_pinned and agreement > 0.8):
-        line = polished(pairing, line, times, np.array([step.transform for step in alike]))
+        line = polished(pairing, line, alike, is_lost=agreement > 0.6)
     line.prefer_normal_speed()
     inwardness = np.minimum(times - times[0], times[-1] - times)
     merits = [step.likeness for step in alike] + 0.01 * inwardness - strays / 2
@@ -51,25 +50,24 @@ def retraced(walk: Walk) -> Walk:
     return Walk(pairing, seed, line, walk.anchors, settled)
 
 
-def unveiled(walk: Walk) -> Walk | None:
-    """A new walk, if one side seems to have the other's motion and more: captions, a blend."""
-    counted, _ = uncovered_tiles(walk.steps)
-    plain, _ = motion_along(walk.steps, counted)
-    if plain > 0.85:
+def refocused(walk: Walk) -> Walk | None:
+    """The same line walked through another lens, if one promises to show more."""
+    steps = [step for step in walk.steps if step.changes is not None]
+    if len(steps) < 4:
         return None
+    counted, _ = uncovered_tiles(steps)
 
-    def agreement(veiled: Side) -> float:
-        steps = [
-            replace(step, changes=seen_through(step.changes, veiled))
-            for step in walk.steps
-            if step.changes is not None
-        ]
-        return motion_along(steps, counted)[0] if steps else 0.0
+    def agreement(lens: Lens) -> float:
+        seen = [replace(s, changes=lens.focus(s.changes)) for s in steps if s.changes is not None]
+        return motion_along(seen, counted)[0]
 
-    veiled = max(get_args(Side), key=agreement)
-    if agreement(veiled) < max(0.58, plain + 0.12):
+    plain, moving = motion_along(steps, counted)
+    lens = max(VEILS, key=agreement)
+    if moving < 0.25 * len(steps) and agreement(FAINT) > 0.4:
+        lens = FAINT
+    elif plain > 0.85 or agreement(lens) < max(0.58, plain + 0.12):
         return None
-    return Walk(walk.pairing.through(veiled), walk.seed, walk.line, walk.anchors, walk.span)
+    return Walk(walk.pairing, walk.seed, walk.line, walk.anchors, walk.span, lens)
 
 
 def _pin_to_changes(walk: Walk, line: Line) -> None:

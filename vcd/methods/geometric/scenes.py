@@ -32,8 +32,8 @@ def _movements(
                 picture = warp(picture, transform, inside.shape[::-1])
             row[:] = picture.ravel()[shown]
     changes = pictures - cv2.blur(pictures, (1, round(1.4 * rate) | 1))
-    changes -= changes.clip(-0.04, 0.04)  # the encoder's flicker
-    return changes / np.sqrt((changes**2).sum(1, keepdims=True) + 0.05)
+    changes -= changes.clip(-0.025, 0.025)  # the encoder's flicker
+    return changes / np.sqrt((changes**2).sum(1, keepdims=True) + 0.015)
 
 
 @compiled
@@ -67,7 +67,9 @@ def moments(
         return
     leading = _movements(lead, lead_span, LEAD_RATE, None, inside)
     gains = leading @ _movements(follow, follow_span, FOLLOW_RATE, transform, inside).T
-    gains -= np.maximum(np.float32(CHANCE) * gains.max(axis=1, keepdims=True), np.float32(LEAST_CHANCE))
+    gains -= np.maximum(
+        np.float32(CHANCE) * gains.max(axis=1, keepdims=True), np.float32(LEAST_CHANCE)
+    )
     runs = []
     for speed in SPEEDS:
         best = _best_runs(gains, speed * FOLLOW_RATE / LEAD_RATE)

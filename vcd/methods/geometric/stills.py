@@ -54,7 +54,7 @@ def same_picture(
 def sharpest_change(reel: Reel, around: float, reach: float) -> float | None:
     """When the picture is replaced, if it is within `reach` of `around`."""
     found = changes(reel, around - reach, around + reach)
-    return found[0][1] if found and found[0][0] > UNCHANGED else None
+    return found[0].after.time if found and found[0].share > UNCHANGED else None
 
 
 def held(reel: Reel, first: float, last: float) -> Span:

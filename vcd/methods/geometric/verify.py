@@ -11,7 +11,7 @@ from vcd.methods.geometric.judge import judge
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.pairing import Pairing, Sighting
 from vcd.methods.geometric.reel import Reel
-from vcd.methods.geometric.retrace import retraced, unveiled
+from vcd.methods.geometric.retrace import refocused, retraced
 from vcd.methods.geometric.scenes import moments
 from vcd.methods.geometric.walk import Walk
 from vcd.spans import Span
@@ -64,8 +64,9 @@ class Verifier:
         line = Line(seed.time, seed.partner.time, speed)
         walk = retraced(Walk(pairing, seed, line, self.agenda.times))
         copy = judge(walk)
-        if (again := unveiled(walk)) and (whole := judge(again)):
-            copy = whole if copy is None or whole.seconds > copy.seconds + 0.5 else copy
+        if (again := refocused(walk)) and (whole := judge(again)):
+            is_better = not (copy and copy.agreement) or whole.seconds > copy.seconds + 0.5
+            copy = whole if is_better else copy
         if copy:
             self._judged.append(copy)
             self.copies = distinct(self._judged)

@@ -1,20 +1,19 @@
 """Follow a copy through both videos from one pair of frames, until it ends."""
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import count, islice, pairwise, takewhile
+from itertools import count, islice
 
 import numpy as np
 
 from vcd.methods.geometric.cuts import jump_cut
+from vcd.methods.geometric.lens import PLAIN, Lens
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.motion import Overlay, tile_products, uncovered
 from vcd.methods.geometric.pairing import LEAST_LIKENESS, Pairing, Sighting
-from vcd.methods.geometric.steps import Step, drifts, motion_along
+from vcd.methods.geometric.steps import Step
 from vcd.spans import Span
 
-STRIDE = 0.4  # seconds
 PATIENCE = 4.0  # how much evidence against ends a walk
 #: Where anchors vouch for every few seconds of the line, the walk leaps instead of decoding.
 WIDEST_GAP, SHORTEST_LEAP, LONGEST_LEAP = 4.5, 15.0, 60.0
@@ -31,14 +30,14 @@ class Walk:
         line: Line,
         anchors: np.ndarray,
         settled: Span = (np.inf, -np.inf),
+        lens: Lens = PLAIN,
     ) -> None:
         """`anchors` are rows of two times. Within `settled`, only the line's partners are tried."""
-        self.pairing, self.line = pairing, line
-        self.stride = max(STRIDE, pairing.lead.reel.period)
+        self.pairing, self.line, self.lens = pairing, line, lens
+        self.stride = max(lens.stride, pairing.lead.reel.period)
         self.seed, self.anchors, self._settled = seed, anchors, settled
         self._likenesses = [seed.likeness]
         self._looks: np.ndarray | float = 0.0
-        self._recent: deque[Step] = deque(maxlen=10)  # the last steps with motion to compare
         first, laid = self._step(replace(seed, is_blank=False), None)
         later, earlier = self._go(first, laid, 1), self._go(first, laid, -1)
         if 0 < len(later) < 6 and later[-1].cut_at and len(earlier) > 3:
@@ -94,12 +93,8 @@ class Walk:
         for number in count(1):
             time = start + direction * number * self.stride
             if laid and (cut := jump_cut(self.pairing, self.line, transform, last.time, time)):
-                if self._breaks_off(time, transform, direction):
-                    yield Step(
-                        time, self.line.at(time), 0, transform, False, False, False, cut_at=cut
-                    )
-                    return
-                laid = None
+                yield Step(time, self.line.at(time), 0, transform, False, False, False, cut_at=cut)
+                return
             sighting = self._sight(time, self._reach(time, number), transform, before)
             if sighting is None:
                 return
@@ -108,23 +103,6 @@ class Walk:
             if last.is_alike and last.likeness > 0.7 * self.usual_likeness:
                 transform = last.transform
             yield last
-
-    def _breaks_off(self, time: float, transform: np.ndarray, direction: int) -> bool:
-        """Whether, past a jump cut, the line leads to the same shot at the wrong moment."""
-        times = time + direction * self.stride * np.arange(4)
-        looks = (self.pairing.sight(t, self.line.at(t), 0, transform) for t in times.tolist())
-        seen = list(takewhile(lambda s: s and s.likeness > LEAST_LIKENESS, looks))
-        if len(seen) < 2:
-            return False  # another shot altogether ends the walk in the usual way
-        if len(self._recent) < 2:
-            return True
-        counted, recent = self._counted(), list(self._recent)
-        laid = [Overlay.of(self.pairing, sighting) for sighting in seen if sighting]
-        ahead = [replace(recent[0], changes=b.changes_since(a)) for a, b in pairwise(laid)]
-        (before, _), (after, moving) = motion_along(recent, counted), motion_along(ahead, counted)
-        shift = abs(laid[0].transform - transform)[:2].max() / abs(transform[:2, :2]).max()
-        has_shifted = shift > 0.015 and before > 0.9 and not drifts(recent)
-        return has_shifted or (moving > 0.5 and 1 - after > 1.7 * (1 - before) + 0.04)
 
     def _counted(self) -> np.ndarray:
         return uncovered(np.divide(self._looks, len(self._likenesses)))
@@ -169,9 +147,7 @@ class Walk:
             self.line.add(seen.time, seen.partner.time, seen.doubt)
         laid = Overlay.of(self.pairing, seen)
         step.looks = tile_products(laid.own, laid.other, laid.inside)
-        step.changes = laid.changes_since(last) if last else None
+        step.changes = self.lens.focus(laid.changes_since(last)) if last else None
         self._looks = self._looks + step.looks
         self._likenesses.append(step.likeness)
-        if last:
-            self._recent.append(step)
         return step, laid
