@@ -56,30 +56,32 @@ def changes(reel: Reel, start: float, end: float, box: Box = WHOLE) -> list[Chan
     return sorted(found, key=lambda each: -each.share)
 
 
-def _cut_between(reel: Reel, start: float, end: float, box: Box) -> tuple[Frame, Frame] | None:
-    """The frames on either side of a change that stands out from those around it."""
+def _cut_between(reel: Reel, start: float, end: float, box: Box) -> Change | None:
+    """A change that stands out from those around it."""
     found = changes(reel, start - CONTEXT, end + CONTEXT, box)
     if len(found) < 4 or found[0].share < 1.7 * found[1].share + LEAST_JUMP:
         return None
-    _, before, after = found[0]
-    return (before, after) if start < after.time <= end else None
+    return found[0] if start < found[0].after.time <= end else None
 
 
 def _is_unshared(
-    side: Details, near: Frame, far: Frame, other: Details, around: float, transform: np.ndarray
+    cut: Change, direction: int, side: Details, other: Details, time: float, transform: np.ndarray
 ) -> bool:
-    """Whether the other video, at that time, has a partner for `near` but none for `far`."""
-    frames = other.reel.between(around - SLACK, around + SLACK)
+    """Whether the other video, around that time, stays with the picture on the cut's near side."""
+    near, far = (cut.before, cut.after)[::direction]
+    partners = [other.of(frame) for frame in other.reel.between(time - SLACK, time + SLACK)]
     template = side.template(near, transform, other)
-    fits = [template.fit(other.of(frame), transform, rounds=3) for frame in frames]
+    fits = [template.fit(partner, transform, rounds=3) for partner in partners[::direction]]
     near_likeness, transform = max(fits, key=lambda fit: fit[0], default=(0, transform))
     if near_likeness < LEAST_LIKENESS:
         return False
     # A jump in a pan looks like a shift, so the transform is not fitted again.
-    template = side.template(far, transform, other)
-    far_likeness = max(template.fit(other.of(frame), transform, rounds=0)[0] for frame in frames)
-    jump = 1 - template.fit(side.of(near), np.eye(3), rounds=0)[0]
-    return near_likeness - far_likeness > max(0.4 * jump * near_likeness, 0.4 * (1 - near_likeness))
+    beyond = far, side.reel.at(far.time + direction * SLACK / 2) or far
+    templates = [side.template(frame, transform, other) for frame in beyond]
+    far_likeness = max(t.fit(partner, transform, 0)[0] for t in templates for partner in partners)
+    jump = 1 - templates[0].fit(side.of(near), np.eye(3), rounds=0)[0]
+    drop = 0.4 * max(jump * near_likeness, 1 - near_likeness)
+    return far_likeness < min(near_likeness - drop, fits[-1][0] + jump / 10)
 
 
 def jump_cut(
@@ -90,14 +92,11 @@ def jump_cut(
     lead_box, follow_box = shared_boxes(transform)
     (start, end), direction = sorted((near, far)), 1 if far > near else -1
     if cut := _cut_between(lead.reel, start, end, lead_box):
-        time, (first, second) = cut[1].time, cut[::direction]
-        if _is_unshared(lead, first, second, follow, line.at(time), transform):
+        time = cut.after.time
+        if _is_unshared(cut, direction, lead, follow, line.at(time), transform):
             return time
     if cut := _cut_between(follow.reel, line.at(start), line.at(end), follow_box):
-        time, (first, second) = (
-            start + (cut[1].time - line.at(start)) / line.speed,
-            cut[::direction],
-        )
-        if _is_unshared(follow, first, second, lead, time, inverse(transform)):
+        time = start + (cut.after.time - line.at(start)) / line.speed
+        if _is_unshared(cut, direction, follow, lead, time, inverse(transform)):
             return time
     return None

@@ -9,7 +9,7 @@ from vcd.video import Frame
 
 PROBES = 8
 MOVES = np.array([(1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)])  # of the line's two ends
-UNSTEADINESS = 0.15  # likeness lost if the transform must move by a whole picture
+UNSTEADINESS = 1.5  # merit lost if the transform must move by a whole picture
 SPACING, REACH = 0.2, 30  # seconds between the moments of a survey, and how many on each side
 
 
@@ -45,7 +45,7 @@ def polished(pairing: Pairing, line: Line, steps: list[Step], is_lost: bool) -> 
                 if SLOWEST < (moved[1] - moved[0]) / duration < FASTEST
             ]
             rival = max(rivals, key=lambda rival: rival[0], default=None)
-            if rival is None or rival[0] < best + 0.0002:
+            if rival is None or rival[0] < best + 0.004:
                 break
             best, transforms, ends = rival
     if np.allclose(ends, first, rtol=0, atol=1e-3):
@@ -60,7 +60,8 @@ def _merit(likenesses: np.ndarray, transforms: np.ndarray) -> np.ndarray:
     """Of one line or of many, from the likeness and the transform at each probe."""
     usual = np.median(transforms, axis=-3, keepdims=True)
     drift = abs(transforms - usual)[..., :2, :].max(axis=(-1, -2)).mean(axis=-1)
-    return likenesses.mean(axis=-1) - UNSTEADINESS * drift / abs(usual[..., :2, :2]).max()
+    misfit = np.log(1.005 - likenesses).mean(axis=-1)
+    return -misfit - UNSTEADINESS * drift / abs(usual[..., :2, :2]).max()
 
 
 def _survey(
@@ -88,8 +89,8 @@ def _survey(
     places = firsts[:, None] + np.outer(speeds / SPACING, times - times[0]) - centres + REACH
     probes, places = np.arange(len(times)), places.round().astype(int).clip(0, 2 * REACH)
     merits = _merit(likenesses[probes, places], transforms[probes, places])
-    merits += 0.003 * np.isclose(speeds, 1)  # a near tie goes to the usual speed
-    best = np.where((speeds > SLOWEST) & (speeds < FASTEST), merits, -1).argmax()
+    merits += 0.06 * np.isclose(speeds, 1)  # a near tie goes to the usual speed
+    best = np.where((speeds > SLOWEST) & (speeds < FASTEST), merits, -np.inf).argmax()
     return SPACING * np.array([firsts[best], lasts[best]]), transforms[probes, places[best]]
 
 

@@ -19,7 +19,7 @@ from vcd.video import Video
 
 SEED_LIKENESS = 0.33
 TRIES_IN_A_SCENE = 4
-BEYOND = 1.0  # seconds
+BEYOND = 0.3  # seconds
 
 
 class Verifier:
@@ -85,8 +85,9 @@ class Verifier:
         for time in (copy.lead[0] - BEYOND, copy.lead[1] + BEYOND):
             other = walk.line.at(time)
             if not self._is_explained(time, other):
-                seed = walk.pairing.sight(time, other, 0.1, copy.transform, afresh=True)
-                if seed and not seed.is_blank and seed.likeness > 0.8 * walk.usual_likeness:
+                reach = 0.1 if walk.line.sightings > 8 else 0.6
+                seed = walk.pairing.sight(time, other, reach, copy.transform)
+                if seed and not seed.is_blank and seed.likeness > 0.7 * copy.likeness:
                     self._finds_copy(walk.pairing, seed, walk.line.speed)
 
     def _search_scene(
