@@ -33,12 +33,20 @@ class Search(Verification):
                 self.ledger.pending -= pairs - {lead.pair for lead in leads}
                 self.run.counts["pairs_searched"] += len(pairs)
                 self._verify(leads)
+        waiting_leads: list[Lead] = []  # those of several blocks, which may share what is decoded
+        spent = 0.0
         for block, videos in new:
             for wave, leads in self._search(block, videos, searched):
                 self.ledger.pending |= {lead.pair for lead in leads}
                 self.ledger.searched_up_to |= dict.fromkeys(wave, self.ledger.queries[block[-1]])
                 self.run.counts["pairs_searched"] += len(block) * len(wave)
-                self._verify(leads)
+                waiting_leads += leads
+                spent += sum(map(self._cost, wave)) + sum(map(self._check_cost, leads))
+                if spent > _WAVE_COMMITS * self._work_between_commits():
+                    self._verify(waiting_leads)
+                    waiting_leads, spent = [], 0.0
+        if spent:
+            self._verify(waiting_leads)
 
     @property
     def _block_bytes(self) -> float:

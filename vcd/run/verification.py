@@ -1,7 +1,7 @@
 """Verifying leads, a wave of pairs at a time, and committing what came of them to the ledger."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ from vcd.store.ledger import Ledger, Pair
 from vcd.store.shelf import Shelf
 
 # Rough seconds on one core. They share out work and space the commits.
-_PER_CHECK, _PER_SECOND, _PER_PIXEL_SECOND = 0.05, 0.02, 8e-8
+_PER_CHECK, _PER_SECOND, _PER_PIXEL_SECOND = 0.05, 0.006, 3e-8
 _FILES_TRIED = 3  # of those that hold one content
 _CHECKS_PER_REDUCER = 5000
 
@@ -62,7 +62,7 @@ class Verification:
 
     def _verify(self, leads: list[Lead]) -> None:
         cluster, by_pair = self.run.cluster, defaultdict(list)
-        for lead in sorted(leads, key=lambda lead: (lead.pair[::-1], lead.start)):
+        for lead in _by_shared_file(leads):
             by_pair[lead.pair].append((lead, self._check_cost(lead)))
         # A file's match with itself stays pending, in case a copy of the file turns up.
         pairs = [pair for pair in by_pair if not self._is_one_file(pair)]
@@ -126,3 +126,11 @@ class Verification:
     def _save(self) -> None:
         self.run.check_locks()
         self.ledger.save(self.run.folders["output"])
+
+
+def _by_shared_file(leads: list[Lead]) -> list[Lead]:
+    """Side by side with the others of its busier file, which then stays open and decoded."""
+    uses = Counter(key for lead in leads for key in lead.pair)
+    return sorted(
+        leads, key=lambda lead: (max((uses[key], key) for key in lead.pair), lead.pair, lead.start)
+    )

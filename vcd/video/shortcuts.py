@@ -12,9 +12,12 @@ _DETAIL_TO_SPARE = 1.5  # decoded pixels for each scaled one, along a side
 # A shortcut's error grows with every picture until the next keyframe, in H.264 only slowly.
 _SHORT_GROUP, _SHORT_H264_GROUP = 36, 320  # pictures
 
+#: Film grain is not added, and a picture that no other is built from is not smoothed.
+HARMLESS = {"export_side_data": "film_grain", "skip_loop_filter": "noref"}
+
 
 def shortcuts(probe: Probe, size: Size) -> dict[str, str]:
-    options = {"export_side_data": "film_grain"}  # instead of adding it to the picture
+    options = dict(HARMLESS)
     last = probe.keyframes[-1]
     pictures = last["number"] + (probe.seconds - last["time"]) * probe.frame_rate
     group = 1 if probe.intra else np.diff(probe.keyframes["number"], append=pictures).max()

@@ -14,7 +14,7 @@ from vcd.video.picture import Painter, Size, scaled_size
 from vcd.video.probe import Probe
 from vcd.video.resync import lay_bridges
 from vcd.video.sampling import sample_times
-from vcd.video.shortcuts import shortcuts
+from vcd.video.shortcuts import HARMLESS, shortcuts
 from vcd.video.source import Source, nothing
 from vcd.video.survey import survey
 
@@ -100,7 +100,7 @@ class Video:
         Without a rate, high-speed video is thinned to 60 frames a second.
         """
         size = scaled_size(self.probe.width, self.probe.height, pixels)
-        options = shortcuts(self.probe, size) if rough else {}
+        options = shortcuts(self.probe, size) if rough else HARMLESS
         start, end = max(start, self.probe.start - _EARLY, 0), min(end, self.probe.seconds)
         if start >= end:
             return

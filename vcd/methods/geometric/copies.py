@@ -28,7 +28,7 @@ class Copy:
     @property
     def worth(self) -> float:
         """A close fit outweighs a longer line that only roughly fits."""
-        return self.seconds / (1.03 - self.agreement)
+        return self.seconds / (1.03 - self.agreement) / (1.01 - self.likeness) ** 0.5
 
     def repeats(self, known: "Copy") -> bool:
         """Whether it is another reading of the same occurrence."""
@@ -49,17 +49,17 @@ class Copy:
             is_long, as_good = _length(own) > 6, known.agreement - 0.04
             if _length(own) < min(2.5, 0.8 * _length(other)):
                 enough = 0.93 if is_spliced else np.inf
-            elif is_spliced and not self._is_second_take_of(known):
+            elif is_spliced and not known.outshines(self.transform, self.likeness, 0.05):
                 enough = min(as_good, 0.5 if is_long else 0.8)
             else:
                 enough = min(as_good, 0.88) if is_long and is_apart else as_good
             return self.agreement < enough
         return False
 
-    def _is_second_take_of(self, known: "Copy") -> bool:
-        """Whether it is framed alike, as if by the same edit, and yet looks plainly less alike."""
-        is_framed_alike = abs(self.transform - known.transform).max() < 0.1
-        return bool(is_framed_alike and 1 - self.likeness > 2 * (1 - known.likeness) + 0.05)
+    def outshines(self, transform: np.ndarray, likeness: float, margin: float) -> bool:
+        """Whether other pictures are framed as its own, and yet look plainly less alike."""
+        is_framed_alike = abs(self.transform - transform).max() < 0.1
+        return bool(is_framed_alike and 1 - likeness > 2 * (1 - self.likeness) + margin)
 
 
 def distinct(copies: list[Copy]) -> list[Copy]:
@@ -83,6 +83,10 @@ def distinct(copies: list[Copy]) -> list[Copy]:
 def _is_turn_of(copy: Copy, known: Copy) -> bool:
     is_as_long = abs(_length(copy.lead) - _length(known.lead)) < 0.3
     return is_as_long and copy.agreement > max(0.9, known.agreement - 0.04) and copy.repeats(known)
+
+
+def within(time: float, span: Span) -> bool:
+    return span[0] <= time <= span[1]
 
 
 def _length(span: Span) -> float:

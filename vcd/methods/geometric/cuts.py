@@ -7,7 +7,7 @@ import numpy as np
 
 from vcd.match import Box
 from vcd.methods.geometric.align import inverse
-from vcd.methods.geometric.compiled import leaf
+from vcd.methods.geometric.compiled import compiled
 from vcd.methods.geometric.edits import shared_boxes
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.pairing import LEAST_LIKENESS, Details, Pairing
@@ -31,21 +31,19 @@ def change(a: Frame, b: Frame, box: Box = WHOLE) -> float:
     return _share_changed(a.image, b.image, *box)
 
 
-@leaf
+@compiled
 def _share_changed(
     a: np.ndarray, b: np.ndarray, left: float, top: float, right: float, bottom: float
 ) -> float:
     height, width = a.shape
-    first, beyond = int(left * width), int(right * width) + 1
-    changed, pixels = np.int32(0), 0
-    for row in range(int(top * height), min(int(bottom * height) + 1, height)):
+    first, beyond = int(left * width), min(int(right * width) + 1, width)
+    rows = range(int(top * height), min(int(bottom * height) + 1, height), 2)
+    counts = np.zeros(beyond - first, np.uint16)  # by column, so that the loop is vectorised
+    for row in rows:
         before, after = a[row, first:beyond], b[row, first:beyond]
-        for n in range(len(before)):
-            changed = np.int32(
-                changed + (np.uint8(max(before[n], after[n]) - min(before[n], after[n])) > 24)
-            )
-        pixels += len(before)
-    return changed / max(pixels, 1)
+        for n in range(len(counts)):
+            counts[n] += np.uint8(max(before[n], after[n]) - min(before[n], after[n])) > 24
+    return counts.sum() / max(len(rows) * len(counts), 1)
 
 
 def changes(reel: Reel, start: float, end: float, box: Box = WHOLE) -> list[Change]:

@@ -70,14 +70,19 @@ def uncovered(looks: np.ndarray) -> np.ndarray:
     return (both + 0.02 > 0.45 * (first + second) / 2).astype(np.float32)
 
 
-@compiled
-def motion_of(changes: np.ndarray, counted: np.ndarray) -> Motion:
-    both = first = second = 0.0
-    # A noisy copy flickers all over, and only changes well above that are motion.
+def flicker_of(changes: np.ndarray) -> float:
+    """A noisy copy flickers all over, and only changes well above that are motion."""
     unshared = (changes[1] + changes[2] - 2 * changes[0]).ravel()
     unshared = unshared[unshared > 0]
     usual = np.sort(unshared)[len(unshared) * 2 // 3] if len(unshared) else 0.0
-    flicker = min(max(FLICKER, 2 * usual), 3 * FLICKER)
+    return min(max(FLICKER, 2 * float(usual)), 3 * FLICKER)
+
+
+@compiled
+def _weighted_sums(
+    changes: np.ndarray, counted: np.ndarray, flicker: float
+) -> tuple[float, float, float]:
+    both = first = second = 0.0
     for y in range(counted.shape[0]):
         for x in range(counted.shape[1]):
             change = max(changes[1, y, x], changes[2, y, x])
@@ -85,6 +90,11 @@ def motion_of(changes: np.ndarray, counted: np.ndarray) -> Motion:
             both += weight * changes[0, y, x]
             first += weight * changes[1, y, x]
             second += weight * changes[2, y, x]
+    return both, first, second
+
+
+def motion_of(changes: np.ndarray, counted: np.ndarray, flicker: float) -> Motion:
+    both, first, second = _weighted_sums(changes, counted, flicker)
     # Half way between the two means, so that one side at rest counts against.
-    norm = (np.sqrt(first * second) + (first + second) / 2) / 2
+    norm = ((first * second) ** 0.5 + (first + second) / 2) / 2
     return Motion(both / (norm + 1e-6), max(first, second))

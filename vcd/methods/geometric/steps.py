@@ -1,10 +1,11 @@
 """One step of a walk, and what a run of steps says for or against a copy."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from vcd.methods.geometric.motion import Motion, motion_of, uncovered
+from vcd.methods.geometric.motion import Motion, flicker_of, motion_of, uncovered
 
 MOVING = 1.0  # the amount of motion that counts half
 CHANCE = 0.35  # the agreement of motion that counts neither for nor against
@@ -25,8 +26,14 @@ class Step:
     changes: np.ndarray | None = None  # and of their changes since the step before
     cut_at: float | None = None  # the lead's time of a jump cut that the walk ends at
 
+    @cached_property
+    def flicker(self) -> float:
+        return flicker_of(self.changes)
+
     def motion(self, counted: np.ndarray) -> Motion:
-        return Motion(0, 0) if self.changes is None else motion_of(self.changes, counted)
+        if self.changes is None:
+            return Motion(0, 0)
+        return motion_of(self.changes, counted, self.flicker)
 
     def evidence(self, counted: np.ndarray) -> float:
         """From -1, against the copy, to 1, for it."""

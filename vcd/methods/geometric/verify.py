@@ -5,7 +5,7 @@ import numpy as np
 from vcd.match import Match
 from vcd.methods.geometric.agenda import Agenda
 from vcd.methods.geometric.candidates import Evidence
-from vcd.methods.geometric.copies import Copy, distinct
+from vcd.methods.geometric.copies import Copy, distinct, within
 from vcd.methods.geometric.edits import mirroring_and_rotation, shared_boxes
 from vcd.methods.geometric.judge import judge
 from vcd.methods.geometric.line import Line
@@ -45,7 +45,9 @@ class Verifier:
         seed = pairing.sight(time, other, 0.3, transform, afresh=True)
         if seed is None or seed.likeness < SEED_LIKENESS:
             return
-        if self._is_explained(seed.time, seed.partner.time) or self._finds_copy(pairing, seed):
+        if self._is_explained(seed.time, seed.partner.time):
+            return
+        if not self._is_echo(seed) and self._finds_copy(pairing, seed):
             return
         # Beside a still there may be other stills, which no search by motion would find.
         is_still = self._is_explained(seed.time, seed.partner.time, by_stills=True)
@@ -54,9 +56,18 @@ class Verifier:
 
     def _is_explained(self, time: float, other: float, by_stills: bool = False) -> bool:
         return any(
-            copy.lead[0] <= time <= copy.lead[1] and copy.follow[0] <= other <= copy.follow[1]
+            within(time, copy.lead) and within(other, copy.follow)
             for copy in self.copies
             if copy.agreement or by_stills
+        )
+
+    def _is_echo(self, seed: Sighting) -> bool:
+        """Whether one of its frames has a plainly better partner, framed alike, in a known copy."""
+        return any(
+            copy.agreement > 0.8
+            and (within(seed.time, copy.lead) or within(seed.partner.time, copy.follow))
+            and copy.outshines(seed.transform, seed.likeness, margin=0.02)
+            for copy in self.copies
         )
 
     def _finds_copy(self, pairing: Pairing, seed: Sighting, speed: float | None = None) -> bool:
