@@ -6,6 +6,7 @@ from functools import partial
 from scripts.benchmark.footage import Bench
 from scripts.benchmark.geometric import commands, formats, waste
 from scripts.benchmark.geometric.accuracy import accuracy
+from scripts.benchmark.geometric.harder import HARDER
 from scripts.benchmark.geometric.kinds import KNOWN
 from scripts.benchmark.geometric.search import search
 from scripts.benchmark.geometric.suite import build_suite
@@ -22,12 +23,14 @@ def _render_for_speed(bench: Bench) -> None:
 Parts = dict[str, Callable[[Bench], object]]
 RENDER: Parts = {
     "edits": partial(build_suite, kinds=KNOWN),
+    "harder": partial(build_suite, kinds=HARDER),
     "unseen": partial(build_suite, kinds=UNSEEN),
     "logo": waste.branded,
     "speed": _render_for_speed,
 }
 GEOMETRIC: Parts = {
     "edits": partial(accuracy, kinds=KNOWN),
+    "harder": partial(accuracy, kinds=HARDER),
     "unseen": partial(accuracy, kinds=UNSEEN),
     "search": search,
     "candidates": waste.candidates,
