@@ -14,7 +14,7 @@ def write_video(path: Path, frames: Iterable[np.ndarray], fps: int = 25) -> Path
         stream = container.add_stream("libx264", fps, options=options)
         for number, frame in enumerate(frames):
             if number == 0:
-                stream.height, stream.width = frame.shape[:2]
+                stream.cctx.height, stream.cctx.width = frame.shape[:2]
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
         container.mux(stream.encode())
     return path

@@ -23,7 +23,7 @@ def orientation_of(frame: av.VideoFrame) -> Orientation:
     matrix = frame.side_data.get(SideDataType.DISPLAYMATRIX)
     if matrix is None:
         return Orientation(False, False, False)
-    a, b, _, c, d = np.frombuffer(matrix, np.int32, 5).tolist()
+    a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32, 5).tolist()
     return Orientation(True, c < 0, b < 0) if abs(b) > abs(a) else Orientation(False, a < 0, d < 0)
 
 

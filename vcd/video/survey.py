@@ -48,7 +48,7 @@ def survey(source: Source) -> Probe:
 
 def _glimpse(track: Track) -> _Glimpse:
     stream = track.stream
-    check_size(stream.width, stream.height)
+    check_size(stream.cctx.width, stream.cctx.height)
     if track.is_mp4:  # this length is summed from the index, so it cannot be far wrong
         index = stream.index_entries
         check_length((index[-1].timestamp - index[0].timestamp) * track.tick if len(index) else 0)

@@ -50,7 +50,7 @@ class Track:
                 other.discard = Discard.all
 
     def open_decoder(self, options: dict[str, str]) -> av.VideoCodecContext:
-        context = self.stream.codec_context
+        context = self.stream.cctx
         context.thread_count = 1
         context.options = {"max_pixels": str(MAX_PIXELS), **options}
         try:
@@ -66,9 +66,9 @@ class Track:
             try:
                 for packet in self.container.demux():
                     self.source.check()
-                    if packet.stream.index != index:
+                    if packet.stream_index != index:
                         # In a broadcast, another picture track may be this one's successor.
-                        rival = self.is_stream and packet.stream.type == "video"
+                        rival = self.is_stream and isinstance(packet.stream, av.VideoStream)
                         self.other_bytes += 0 if rival else packet.size
                     elif packet.size:
                         failures, reached = 0, packet.pos
@@ -118,7 +118,6 @@ class Track:
                 format_name,
                 container_options=_NO_OTHER_FILES | options,
                 options={"max_pixels": str(MAX_PIXELS)},
-                metadata_errors="replace",
                 buffer_size=1 << 16,
             )
         except av.FFmpegError:
@@ -136,7 +135,7 @@ class Track:
             raise (VideoError if named else NotVideo)("sound only, no picture")
         if not films or self.format in _TEXT_ART:
             self.refuse("no picture")
-        films = [n for n in films if streams.video[n].codec_context is not None]
+        films = [n for n in films if streams.video[n].cctx is not None]
         if not films:
             self.refuse("the picture is in a codec that FFmpeg cannot decode")
         return films[0] if len(films) == 1 else self._compare(films)
@@ -149,15 +148,15 @@ class Track:
             counts, sizes = Counter[int](), Counter[int]()
             with suppress(av.FFmpegError):
                 for packet in islice(container.demux(*streams.values()), _PACKETS_TO_COMPARE):
-                    counts[packet.stream.index] += packet.size > 0
-                    sizes[packet.stream.index] += packet.size
+                    counts[packet.stream_index] += packet.size > 0
+                    sizes[packet.stream_index] += packet.size
 
             def merit(number: int) -> tuple[bool, bool, int, bool]:
                 stream = streams[number]
                 moves = counts[stream.index] > 1
                 weighty = 8 * sizes[stream.index] >= max(sizes.values(), default=0)
                 default = bool(stream.disposition & Disposition.default)
-                return moves, weighty, stream.width * stream.height, default
+                return moves, weighty, stream.cctx.width * stream.cctx.height, default
 
             best = max(films, key=merit)
         self.source.seek(resume)
