@@ -23,6 +23,8 @@ _ONE_THREAD = dict.fromkeys(
     ],
     "1",
 )
+# Otherwise glibc hands the memory of each picture back, and has it cleared anew for the next.
+_KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_": str(16 << 20)}
 
 
 @dataclass(frozen=True)
@@ -137,4 +139,4 @@ def _failure(trouble: Trouble) -> VcdError:
 
 def _child_environment() -> dict[str, str]:
     paths = os.pathsep.join(filter(None, archives_last(sys.path)))
-    return os.environ | _ONE_THREAD | {"PYTHONPATH": paths}
+    return _KEEP_MEMORY | os.environ | _ONE_THREAD | {"PYTHONPATH": paths}

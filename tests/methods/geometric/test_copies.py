@@ -1,5 +1,7 @@
 """Whole comparisons of drawn footage, edited in known ways."""
 
+from itertools import count
+
 import cv2
 import numpy as np
 import pytest
@@ -58,6 +60,15 @@ def tilted(frame):
     return cv2.warpAffine(frame, cv2.getRotationMatrix2D((320, 180), -30, 1), SIZE)
 
 
+def captioned(frame, number):
+    picture = frame.copy()
+    for row in range(4):
+        place = 40, (HEIGHT * (row + 1) // 4 - 2 * number) % HEIGHT
+        for colour, thickness in ((0, 9), (255, 3)):
+            cv2.putText(picture, "on and on it rolls", place, 0, 1.8, (colour,) * 3, thickness)
+    return picture
+
+
 EDITS = {
     "mirrored": (lambda frame, *_: frame[:, ::-1].copy(), True, 0),
     "upside down": (lambda frame, *_: frame[::-1].copy(), True, 180),
@@ -66,6 +77,8 @@ EDITS = {
     "inset": (lambda frame, background, _: inset(frame, background), False, 0),
     "squeezed": (lambda f, background, _: inset(f, background, 0, 0, (320, 360)), False, 0),
     "covered": (lambda f, cover, _: stamped(inset(cover, f, 200, 90, (300, 170))), False, 0),
+    "rolling captions": (lambda frame, _, number: captioned(frame, number), False, 0),
+    "blended": (lambda frame, other, _: cv2.addWeighted(frame, 0.6, other, 0.4, 0), False, 0),
     "moving crop": (lambda frame, _, number: panned(frame, number), False, 0),
 }
 
@@ -145,6 +158,48 @@ def test_a_fixed_camera_matches_only_at_the_right_moment(compare, original):
     (match,) = compare(day[27 * FPS : 33 * FPS], day)
     assert times(match) == pytest.approx((0, 6, 27, 33), abs=0.1)
     assert compare(fixed_camera(original[0], 2, 8), day) == []
+
+
+def test_rolling_captions_do_not_make_another_day_a_copy(compare, original):
+    day, other_day = fixed_camera(original[0], 1, 20), fixed_camera(original[0], 2, 10)
+    assert compare(map(captioned, other_day, count()), day) == []
+
+
+def test_a_shared_clock_does_not_make_an_empty_room_a_busy_one(compare, original):
+    def clocked(frame, number):
+        picture = cv2.rectangle(frame.copy(), (400, 10), (630, 60), (0, 0, 0), -1)
+        clock = f"12:{number // FPS:02}.{number % FPS * 4:02}"
+        return cv2.putText(picture, clock, (410, 50), 0, 1.3, (255, 255, 255), 3)
+
+    empty, busy = [original[0]] * 10 * FPS, fixed_camera(original[0], 1, 10)
+    assert compare(map(clocked, empty, count()), map(clocked, busy, count())) == []
+
+
+def swaying(scenery, seed, seconds):
+    """The middle of a scene, moved by a fraction of a pixel."""
+    steps = np.random.default_rng(seed).normal(0, 1, (seconds * FPS, 2))
+    for x, y in cv2.GaussianBlur(steps, (1, 0), sigmaX=1, sigmaY=20) * 7:
+        moved = cv2.warpAffine(scenery, np.array([[1, 0, x], [0, 1, y]]), SIZE)
+        picture = scenery.copy()
+        picture[60:320, 220:440] = moved[60:320, 220:440]
+        yield picture
+
+
+def test_faint_motion_places_a_copy(compare, original):
+    day = list(swaying(original[0], 1, 30))
+    (match,) = compare(day[9 * FPS : 23 * FPS], day)
+    assert times(match) == pytest.approx((0, 14, 9, 23), abs=0.2)
+    assert match.score > 0.5
+
+
+def test_a_slow_zoom_is_matched_at_its_own_speed(compare, original):
+    def zoomed(number):
+        matrix = cv2.getRotationMatrix2D((320, 180), 0, 1.2 ** (number / FPS / 4))
+        return cv2.warpAffine(original[0], matrix, SIZE)
+
+    flight = [zoomed(number) for number in range(20 * FPS)]
+    (match,) = compare(map(tilted, flight[5 * FPS : 15 * FPS]), flight)
+    assert match.speed == pytest.approx(1, abs=0.03)
 
 
 def test_a_still_of_a_moving_scene_is_no_match(compare, original):

@@ -84,22 +84,29 @@ def agree_in_place(
 
 @compiled
 def _likeness_beside(
-    queries: Frames, query: int, videos: Frames, video: int, anchor: np.void, step: int
+    queries: Frames, query: int, videos: Frames, video: int, anchor: np.void
 ) -> float:
-    """The likeness of the video's next (or last) sample to the query, at any allowed speed."""
-    beside, best, sign = video + step, -1.0, -1 if anchor["negative"] else 1
-    if not 0 <= beside < len(videos.time) or videos.owner[beside] != videos.owner[video]:
-        return best
-    gap, picture = abs(videos.time[beside] - videos.time[video]), unpack(videos.thumbnail[beside])
-    other = query + step
-    while 0 <= other < len(queries.time) and queries.owner[other] == queries.owner[query]:
-        apart = abs(queries.time[other] - queries.time[query])
-        if apart > 2 * gap + 0.3:
-            break
-        if apart >= gap / 2 - 0.3:
-            alike = likeness(picture, unpack(queries.thumbnail[other]), anchor["affine"])[0]
-            best = max(best, sign * alike)
-        other += step
+    """The likeness of the video's last or next sample to the query, at any allowed speed.
+
+    One that is about as alike as the anchor itself is witness enough.
+    """
+    best, sign = -1.0, -1 if anchor["negative"] else 1
+    for step in (-1, 1):
+        beside, other = video + step, query + step
+        if not 0 <= beside < len(videos.time) or videos.owner[beside] != videos.owner[video]:
+            continue
+        gap = abs(videos.time[beside] - videos.time[video])
+        picture = unpack(videos.thumbnail[beside])
+        while 0 <= other < len(queries.time) and queries.owner[other] == queries.owner[query]:
+            apart = abs(queries.time[other] - queries.time[query])
+            if apart > 2 * gap + 0.3:
+                break
+            if apart >= gap / 2 - 0.3:
+                alike = likeness(picture, unpack(queries.thumbnail[other]), anchor["affine"])[0]
+                best = max(best, sign * alike)
+                if best > max(0.55, 0.85 * anchor["likeness"]):
+                    return best
+            other += step
     return best
 
 
@@ -119,8 +126,5 @@ def agree_in_looks(
     anchor["likeness"], anchor["cells"], anchor["shared"] = alike, cells, shared
     anchor["beside"] = alike
     if alike < 0.6 or cells < 120 or anchor["points"] < 6:  # otherwise it needs no witness
-        anchor["beside"] = max(
-            _likeness_beside(queries, query, videos, video, anchor, -1),
-            _likeness_beside(queries, query, videos, video, anchor, 1),
-        )
+        anchor["beside"] = _likeness_beside(queries, query, videos, video, anchor)
     return True

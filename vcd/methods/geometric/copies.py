@@ -65,18 +65,17 @@ class Copy:
 def distinct(copies: list[Copy]) -> list[Copy]:
     """One for each occurrence."""
     kept: list[Copy] = []
-    #: In a seamless loop each turn is as good as the next, and they are all one occurrence.
-    equals: list[Copy] = []
     rest = sorted(copies, key=lambda copy: -copy.worth)
     while rest:
-        turn = next((c for c in rest if any(_is_turn_of(c, known) for known in equals)), None)
-        copy = turn or rest[0]
-        rest = [other for other in rest if other is not copy]
-        if turn:
-            equals.append(copy)
-        elif not any(copy.repeats(known) or copy.echoes(known) for known in kept):
-            kept.append(copy)
-            equals.append(copy)
+        copy = rest.pop(0)
+        if any(copy.repeats(known) or copy.echoes(known) for known in kept):
+            continue
+        kept.append(copy)
+        # In a seamless loop each turn is as good as the next, and they are all one occurrence.
+        turns = [copy]
+        for turn in turns:
+            turns += [other for other in rest if _is_turn_of(other, turn)]
+            rest = [other for other in rest if not _is_turn_of(other, turn)]
     return kept
 
 

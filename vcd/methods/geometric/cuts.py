@@ -17,6 +17,7 @@ from vcd.video import Frame
 WHOLE = Box()
 CONTEXT = 0.25  # seconds on either side, against which a change must stand out
 SLACK = 0.2  # seconds by which the line may be out
+OVERREACH = 0.07  # seconds
 LEAST_JUMP = 0.004
 
 
@@ -93,8 +94,10 @@ def jump_cut(
         time = cut.after.time
         if _is_unshared(cut, direction, lead, follow, line.at(time), transform):
             return time
-    if cut := _cut_between(follow.reel, line.at(start), line.at(end), follow_box):
-        time = start + (cut.after.time - line.at(start)) / line.speed
+    # The partner at `far` may be a frame beyond the line, and must not be beyond a cut.
+    start, end = sorted((line.at(near), line.at(far) + direction * OVERREACH))
+    if cut := _cut_between(follow.reel, start, end, follow_box):
+        time = line.when(cut.after.time)
         if _is_unshared(cut, direction, follow, lead, time, inverse(transform)):
             return time
     return None

@@ -1,5 +1,7 @@
 """Weigh a walk: which part of it is a copy, if any, and how sure that is."""
 
+from statistics import median
+
 import numpy as np
 
 from vcd.match import UNPROVEN_SCORE
@@ -8,6 +10,7 @@ from vcd.methods.geometric.cuts import change
 from vcd.methods.geometric.ends import cuts_at, exact_end
 from vcd.methods.geometric.lens import PLAIN
 from vcd.methods.geometric.line import FASTEST, SLOWEST
+from vcd.methods.geometric.retrace import refocused
 from vcd.methods.geometric.steps import (
     STILL,
     Step,
@@ -25,8 +28,18 @@ from vcd.video import Frame
 SHORTEST, SHORTEST_STILL = 1.3, 1.9  # seconds
 LONGEST_BLANK = 2.0  # seconds of shared black, at either end, that count as part of the copy
 LEAST_UNCOVERED = 0.3
-LEAST_SPREAD = 0.1
+LEAST_SPREAD = 0.07
 LENS_DISCOUNT = 0.1  # by which a lens flatters the agreement
+
+
+def best_reading(walk: Walk) -> Copy | None:
+    """The plain verdict, unless another lens proves more."""
+    plain = judge(walk)
+    again = refocused(walk)
+    other = judge(again) if again else None
+    if other and plain and plain.agreement and other.seconds < plain.seconds + 0.5:
+        return plain
+    return other or plain
 
 
 def judge(walk: Walk) -> Copy | None:
@@ -65,13 +78,14 @@ def judge(walk: Walk) -> Copy | None:
     elif not is_proven:
         return None
 
-    likeness = float(np.mean([step.likeness for step in steps if step.is_alike]))
-    if not is_proven:
-        return _copy(walk, stretch, UNPROVEN_SCORE * likeness, 0.0, is_still)
+    return _copy(walk, stretch, agreement if is_proven else 0.0, moving, is_still)
+
+
+def _score(agreement: float, moving: float, likeness: float) -> float:
+    if not agreement:
+        return UNPROVEN_SCORE * likeness
     certainty = agreement**0.6 * likeness**0.2 * moving / (moving + 0.7)
-    return _copy(
-        walk, stretch, UNPROVEN_SCORE + (1 - UNPROVEN_SCORE) * certainty, agreement, is_still
-    )
+    return UNPROVEN_SCORE + (1 - UNPROVEN_SCORE) * certainty
 
 
 def _bar(walk: Walk, stretch: slice, moving: float, share: float) -> float:
@@ -87,7 +101,7 @@ def _bar(walk: Walk, stretch: slice, moving: float, share: float) -> float:
     return min(0.93, floor + luck / (moving + 1) ** 0.6)
 
 
-def _copy(walk: Walk, stretch: slice, score: float, agreement: float, still: bool) -> Copy | None:
+def _copy(walk: Walk, stretch: slice, agreement: float, moving: float, still: bool) -> Copy | None:
     steps = walk.steps[stretch]
     lead_reel, follow_reel = walk.pairing.lead.reel, walk.pairing.follow.reel
     if agreement:
@@ -95,6 +109,7 @@ def _copy(walk: Walk, stretch: slice, score: float, agreement: float, still: boo
         after = walk.steps[stretch.stop] if stretch.stop < len(walk.steps) else None
         lead = exact_end(walk, steps[0], before, -1), exact_end(walk, steps[-1], after, 1)
         follow = follow_reel.clip((walk.line.at(lead[0]), walk.line.at(lead[1])))
+        lead = walk.line.when(follow[0]), walk.line.when(follow[1])
     else:  # no moment is the right one, so give all the time that the picture is shown
         first, last = (next(s for s in run if s.is_alike) for run in (steps, steps[::-1]))
         lead = held(lead_reel, first.time, last.time)
@@ -104,8 +119,9 @@ def _copy(walk: Walk, stretch: slice, score: float, agreement: float, still: boo
         return None
     transform = np.median([step.transform for step in steps if step.is_alike], axis=0)
     cuts = cuts_at(lead_reel, lead), cuts_at(follow_reel, follow)
-    likeness = float(np.median([step.likeness for step in steps if step.is_alike]))
-    return Copy(lead, follow, score, transform, still, agreement, likeness, *cuts)
+    likenesses = [step.likeness for step in steps if step.is_alike]
+    score = _score(agreement, moving, float(np.mean(likenesses)))
+    return Copy(lead, follow, score, transform, still, agreement, median(likenesses), *cuts)
 
 
 def _best_stretch(walk: Walk, counted: np.ndarray) -> slice:

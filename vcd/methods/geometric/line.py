@@ -30,6 +30,9 @@ class Line:
     def at(self, time: float) -> float:
         return float(self._fit[0]) + self.speed * (time - self._origin)
 
+    def when(self, other: float) -> float:
+        return self._origin + (other - float(self._fit[0])) / self.speed
+
     def doubt(self, time: float) -> float:
         lever = np.array([1, time - self._origin])
         return float(lever @ self._covariance @ lever) ** 0.5

@@ -30,6 +30,7 @@ class Reel:
         self.end = min(float(searched[1]) + OVERRUN, video.probe.seconds)
         self.period = min(1 / video.probe.frame_rate, 1.0)
         self.aspect = video.probe.width / video.probe.height
+        self.keyframe_gap = video.probe.seconds / len(video.probe.keyframes)
         self._is_large = video.probe.width * video.probe.height >= LARGE
         self._seconds = _decoded.setdefault(video, OrderedDict())
         self._most_seconds = max(KEPT_SECONDS, KEPT_FRAMES * self.period)

@@ -62,12 +62,13 @@ def refocused(walk: Walk) -> Walk | None:
         return motion_along(seen, counted)[0]
 
     plain, moving = motion_along(steps, counted)
-    lens = max(VEILS, key=agreement)
+    lens, line = max(VEILS, key=agreement), walk.line
     if moving < 0.25 * len(steps) and agreement(FAINT) > 0.4:
-        lens = FAINT
+        lens, line = FAINT, polished(walk.pairing, line, steps, is_lost=False)
+        line.prefer_normal_speed()
     elif plain > 0.85 or agreement(lens) < max(0.58, plain + 0.12):
         return None
-    return Walk(walk.pairing, walk.seed, walk.line, walk.anchors, walk.span, lens)
+    return Walk(walk.pairing, walk.seed, line, walk.anchors, walk.span, lens)
 
 
 def _pin_to_changes(walk: Walk, line: Line) -> None:

@@ -28,7 +28,7 @@ class Step:
 
     @cached_property
     def flicker(self) -> float:
-        return flicker_of(self.changes)
+        return 0 if self.changes is None else flicker_of(self.changes)
 
     def motion(self, counted: np.ndarray) -> Motion:
         if self.changes is None:
@@ -64,7 +64,8 @@ def spread_of_motion(steps: list[Step], counted: np.ndarray) -> float:
     """About what share of the picture shows motion that agrees."""
     shared = np.sum([step.changes[0] for step in steps if step.changes is not None], axis=0)
     shared = np.maximum(shared * counted, 0)
-    return float(shared.sum() ** 2 / ((shared**2).sum() + 1e-9) / max(np.count_nonzero(shared), 1))
+    shown = np.any([step.looks[1] for step in steps if step.looks is not None], axis=0)
+    return float(shared.sum() ** 2 / ((shared**2).sum() + 1e-9) / max(shown.sum(), 1))
 
 
 def share_at_rest(steps: list[Step], counted: np.ndarray) -> float:

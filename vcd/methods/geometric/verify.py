@@ -1,17 +1,20 @@
 """Prove or reject the anchors between one query and one video, by decoding around them."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from vcd.match import Match
 from vcd.methods.geometric.agenda import Agenda
+from vcd.methods.geometric.align import inverse
 from vcd.methods.geometric.candidates import Evidence
 from vcd.methods.geometric.copies import Copy, distinct, within
 from vcd.methods.geometric.edits import mirroring_and_rotation, shared_boxes
-from vcd.methods.geometric.judge import judge
+from vcd.methods.geometric.judge import best_reading
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.pairing import Pairing, Sighting
 from vcd.methods.geometric.reel import Reel
-from vcd.methods.geometric.retrace import refocused, retraced
+from vcd.methods.geometric.retrace import retraced
 from vcd.methods.geometric.scenes import moments
 from vcd.methods.geometric.walk import Walk
 from vcd.spans import Span
@@ -30,12 +33,17 @@ class Verifier:
         self.query_leads = self.query.period > 1.3 * self.video.period
         self.lead, self.follow = (self.video, self.query)[:: -1 if self.query_leads else 1]
         self.agenda = Agenda(evidence.anchors, self.query_leads)
+        self._sequels: list[tuple[Pairing, Sighting, float]] = []  # each with its speed
         self._judged: list[Copy] = []
         self.copies: list[Copy] = []
 
     def matches(self) -> list[Match]:
         for anchor in self.agenda:
             self._examine(anchor)
+            while self._sequels:
+                pairing, seed, speed = self._sequels.pop()
+                if not self._is_explained(seed.time, seed.partner.time):
+                    self._finds_copy(pairing, seed, speed)
         return [self._match(copy) for copy in self.copies]
 
     def _examine(self, anchor: int) -> None:
@@ -74,32 +82,18 @@ class Verifier:
         """Walk from the seed, and say whether motion proved a copy not yet known."""
         line = Line(seed.time, seed.partner.time, speed)
         walk = retraced(Walk(pairing, seed, line, self.agenda.times))
-        copy = judge(walk)
-        if (again := refocused(walk)) and (whole := judge(again)):
-            is_better = not (copy and copy.agreement) or whole.seconds > copy.seconds + 0.5
-            copy = whole if is_better else copy
+        copy = best_reading(walk)
         if copy:
             self._judged.append(copy)
             self.copies = distinct(self._judged)
         if copy is None or not any(known is copy for known in self.copies):
             if walk.usual_likeness > 0.6:
-                walked = walk.span
-                self.agenda.strike_echoes(walked, (line.at(walked[0]), line.at(walked[1])))
+                start, end = walk.span
+                self.agenda.strike_echoes(walk.span, (line.at(start), line.at(end)))
             return False
         self.agenda.explain(copy)
-        if copy.agreement > 0.6:
-            self._look_beyond(walk, copy)
+        self._sequels += [(pairing, seed, walk.line.speed) for seed in _sequels(walk, copy)]
         return copy.agreement > 0
-
-    def _look_beyond(self, walk: Walk, copy: Copy) -> None:
-        """Where the two still look alike past an end, the walk may have stumbled."""
-        for time in (copy.lead[0] - BEYOND, copy.lead[1] + BEYOND):
-            other = walk.line.at(time)
-            if not self._is_explained(time, other):
-                reach = 0.1 if walk.line.sightings > 8 else 0.6
-                seed = walk.pairing.sight(time, other, reach, copy.transform)
-                if seed and not seed.is_blank and seed.likeness > 0.7 * copy.likeness:
-                    self._finds_copy(walk.pairing, seed, walk.line.speed)
 
     def _search_scene(
         self, pairing: Pairing, lead: Span, follow: Span, transform: np.ndarray
@@ -122,7 +116,7 @@ class Verifier:
 
     def _match(self, copy: Copy) -> Match:
         spans = (*copy.lead, *copy.follow) if self.query_leads else (*copy.follow, *copy.lead)
-        transform = copy.transform if self.query_leads else np.linalg.inv(copy.transform)
+        transform = copy.transform if self.query_leads else inverse(copy.transform)
         query_start, query_end, video_start, video_end = (round(float(time), 3) for time in spans)
         return Match(
             query_start,
@@ -134,3 +128,17 @@ class Verifier:
             *shared_boxes(transform),
             copy.still,
         )
+
+
+def _sequels(walk: Walk, copy: Copy) -> Iterator[Sighting]:
+    """Where the two still look alike just past an end, the walk may only have stumbled."""
+    if copy.agreement < 0.6:
+        return
+    reach = 0.1 if walk.line.sightings > 8 else 0.6
+    for time, edge in zip(np.add(copy.lead, (-BEYOND, BEYOND)), copy.follow, strict=True):
+        seed = walk.pairing.sight(time, walk.line.at(time), reach, copy.transform)
+        if seed is None or seed.is_blank or seed.likeness < 0.7 * copy.likeness:
+            continue
+        # A shot that runs on is bound to look like the copy's last frame.
+        if abs(seed.partner.time - edge) > BEYOND / 2:
+            yield seed

@@ -16,7 +16,9 @@ from vcd.spans import Span
 
 PATIENCE = 4.0  # how much evidence against ends a walk
 #: Where anchors vouch for every few seconds of the line, the walk leaps instead of decoding.
-WIDEST_GAP, SHORTEST_LEAP, LONGEST_LEAP = 4.5, 15.0, 60.0
+WIDEST_GAP, LONG_LEAP, LONGEST_LEAP = 4.5, 15.0, 60.0
+#: A short leap needs an anchor at every sample, and pays only if it passes some keyframes.
+NARROW_GAP, SHORTEST_LEAP = 2.7, 4.0
 LANDING_STEPS = 4
 
 
@@ -63,9 +65,9 @@ class Walk:
             doubts = max(0.0, doubts + (0.25 if step.is_blank else -evidence))
             support = support + evidence if evidence > 0 else 0
             if support > 5 and direction * step.time > no_leap_before:
-                landing = self._landing(step.time, direction)
-                if abs(landing - step.time) < SHORTEST_LEAP:
+                if not (leap := self._leap(step.time, direction)):
                     continue
+                landing = step.time + direction * leap
                 beyond = self._onward(step, landing, None, direction)
                 landed = list(islice(beyond, LANDING_STEPS))
                 if sum(map(self._evidence, landed)) > 0.4 * LANDING_STEPS:
@@ -74,14 +76,19 @@ class Walk:
                     no_leap_before = direction * (step.time + landing) / 2
         return steps
 
-    def _landing(self, time: float, direction: int) -> float:
-        """How far ahead anchors lie close together on the line, less room to land."""
+    def _leap(self, time: float, direction: int) -> float:
+        """How far ahead anchors lie close together on the line, less room to land; or else 0."""
         times, others = self.anchors.T
         is_on_line = abs(self.line.at(0) + self.line.speed * times - others) < 0.7
         ahead = np.unique((direction * (times[is_on_line] - time)).clip(0, LONGEST_LEAP))
-        gaps = np.diff(ahead, prepend=0) > WIDEST_GAP
-        reach = ahead[: gaps.argmax() if gaps.any() else None].max(initial=0)
-        return time + direction * max(0.0, reach - (LANDING_STEPS + 2) * self.stride)
+        reels = self.pairing.lead.reel, self.pairing.follow.reel
+        worthwhile = max(SHORTEST_LEAP, *(2 * reel.keyframe_gap for reel in reels))
+        for widest, shortest in ((WIDEST_GAP, LONG_LEAP), (NARROW_GAP, worthwhile)):
+            gaps = np.diff(ahead, prepend=0) > widest
+            reach = ahead[: gaps.argmax() if gaps.any() else None].max(initial=0)
+            if (leap := reach - (LANDING_STEPS + 2) * self.stride) >= shortest:
+                return leap
+        return 0
 
     def _evidence(self, step: Step) -> float:
         return step.evidence(self._counted())
