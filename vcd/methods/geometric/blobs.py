@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vcd.methods.geometric.compiled import compiled
+from vcd.methods.geometric.compiled import compiled, lowest_one
 
 FINEST = 1.2  # the blur of the first level, in pixels
 STEPS = 3  # levels from one octave to the next
@@ -59,19 +59,17 @@ def _hessian(level: np.ndarray, width: int, gain: float, out: np.ndarray) -> Non
 
 
 @compiled
-def _mark_peaks(response: np.ndarray, width: int, marks: np.ndarray) -> None:
-    """Mark the pixels that beat their eight neighbours, without a branch."""
-    above, row, below, inside = (
-        response,
-        response[width:],
-        response[2 * width :],
-        marks[width + 1 :],
-    )
-    floor = np.float32(FAINTEST**2)
-    for n in range(len(response) - 2 * width - 2):
+def _mark_peaks(
+    finer: np.ndarray, here: np.ndarray, coarser: np.ndarray, width: int, marks: np.ndarray
+) -> None:
+    """Mark the pixels that beat the eight around them and the two in scale, without a branch."""
+    above, row, below, inside = here, here[width:], here[2 * width :], marks[width + 1 :]
+    finer, coarser, floor = finer[width + 1 :], coarser[width + 1 :], np.float32(FAINTEST**2)
+    for n in range(len(here) - 2 * width - 2):
         top = row[n + 1]
         inside[n] = (
-            (top > floor) & (top > row[n]) & (top >= row[n + 2])
+            (top > floor) & (top > finer[n]) & (top > coarser[n])
+            & (top > row[n]) & (top >= row[n + 2])
             & (top > above[n]) & (top > above[n + 1]) & (top > above[n + 2])
             & (top >= below[n]) & (top >= below[n + 1]) & (top >= below[n + 2])
         )  # fmt: skip
@@ -91,24 +89,27 @@ def find_blobs(pixels: np.ndarray, octaves: np.ndarray) -> np.ndarray:
         offset, height, width = octaves[octave]
         area = height * width
         response = np.zeros((LEVELS, area), np.float32)
-        marks = np.zeros(area, np.bool_)
+        marks = np.zeros(area // 8 + 1, np.uint64)  # a byte for each pixel, read eight at a time
         for level in range(LEVELS):
             start = offset + level * area
             _hessian(pixels[start : start + area], width, BLURS[level] ** 4, response[level])
         for level in range(1, LEVELS - 1):
             finer, here, coarser = response[level - 1], response[level], response[level + 1]
-            _mark_peaks(here, width, marks)
-            for y in range(3, height - 3):
-                for n in range(y * width + 3, (y + 1) * width - 3):
-                    if not marks[n]:
+            _mark_peaks(finer, here, coarser, width, marks.view(np.uint8))
+            for word in range(3 * width // 8, (area - 3 * width) // 8 + 1):
+                left = marks[word]
+                while left:
+                    n, left = 8 * word + lowest_one(left) // 8, left & (left - np.uint64(1))
+                    y, x = divmod(n, width)
+                    if not (3 <= x < width - 3 and 3 <= y < height - 3):
                         continue
-                    rival = max(finer[n], coarser[n])
+                    rival = np.float32(0)
                     for beside in (n - 1, n + 1, n - width, n + width):
                         rival = max(rival, finer[beside], coarser[beside])
                     if here[n] <= rival or count == len(blobs):
                         continue
                     blob, zoom = blobs[count], 1 << octave
-                    blob[X] = zoom * (n - y * width + _summit(here[n - 1], here[n], here[n + 1]))
+                    blob[X] = zoom * (x + _summit(here[n - 1], here[n], here[n + 1]))
                     blob[Y] = zoom * (y + _summit(here[n - width], here[n], here[n + width]))
                     step = level + _summit(finer[n], here[n], coarser[n])
                     blob[SIZE] = zoom * FINEST * 2 ** (step / STEPS)
@@ -117,7 +118,6 @@ def find_blobs(pixels: np.ndarray, octaves: np.ndarray) -> np.ndarray:
     return blobs[:count].copy()
 
 
-@compiled
 def best_spread(blobs: np.ndarray, height: int, width: int, count: int) -> np.ndarray:
     """Indices of the best blobs, best first.
 
@@ -125,29 +125,36 @@ def best_spread(blobs: np.ndarray, height: int, width: int, count: int) -> np.nd
     the last, so that a caption cannot take all and an inset picture gets its share.
     """
     merit = blobs[:, CONTRAST] * blobs[:, SIZE] ** 0.3
+    _discount_crowds(blobs, np.argsort(-merit), height, width, merit)
+    return np.argsort(-merit)[:count]
+
+
+@compiled
+def _discount_crowds(
+    blobs: np.ndarray, order: np.ndarray, height: int, width: int, merit: np.ndarray
+) -> None:
     cell = np.sqrt(height * width / 24)
     crowds = np.zeros((int(height / cell) + 1, int(width / cell) + 1), np.float32)
-    for n in np.argsort(-merit):
+    for n in order:
         row, column = int(blobs[n, Y] / cell), int(blobs[n, X] / cell)
         crowds[row, column] += 1
-        merit[n] /= crowds[row, column] ** 0.35
-    return np.argsort(-merit)[:count]
+        merit[n] /= crowds[row, column] ** np.float32(0.35)
 
 
 @compiled
 def have_stayed(blobs: np.ndarray, earlier: np.ndarray) -> np.ndarray:
     """Which blobs an earlier picture had too, in the same place and as strong."""
     stayed = np.zeros(len(blobs), np.bool_)
-    earlier = earlier[np.argsort(earlier[:, X])]
-    columns = earlier[:, X].copy()
+    columns = earlier.T.copy()
     for n, blob in enumerate(blobs):
-        reach = 0.25 * blob[SIZE]
-        for other in earlier[np.searchsorted(columns, blob[X] - reach) :]:
-            if other[X] > blob[X] + reach:
-                break
-            stayed[n] |= (
-                abs(other[Y] - blob[Y]) < reach
-                and abs(other[SIZE] - blob[SIZE]) < 0.12 * blob[SIZE]
-                and abs(other[CONTRAST] - blob[CONTRAST]) < 0.15 * blob[CONTRAST]
+        x, y, size, contrast = blob[X], blob[Y], blob[SIZE], blob[CONTRAST]
+        alike = 0
+        for other in range(len(earlier)):
+            alike += (
+                (abs(columns[X, other] - x) <= np.float32(0.25) * size)
+                & (abs(columns[Y, other] - y) < np.float32(0.25) * size)
+                & (abs(columns[SIZE, other] - size) < np.float32(0.12) * size)
+                & (abs(columns[CONTRAST, other] - contrast) < np.float32(0.15) * contrast)
             )
+        stayed[n] = alike > 0
     return stayed

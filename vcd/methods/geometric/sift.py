@@ -3,9 +3,10 @@
 import numpy as np
 
 from vcd.methods.geometric.blobs import LEVEL, LEVELS, OCTAVE, SIZE, X, Y
-from vcd.methods.geometric.compiled import compiled
+from vcd.methods.geometric.compiled import compiled, leaf
 
 GRID = 16  # gradient samples across a patch
+SIDE = GRID + 2
 CELLS, DIRECTIONS = 4, 8
 LENGTH = CELLS * DIRECTIONS * CELLS
 PATCH_SIZES = 11.0  # a patch's width, in sizes of its blob
@@ -13,6 +14,7 @@ ANGLE_BINS = 36
 #: Most copies are upright, so a near tie between two angles is settled the same way in both.
 UPWARD_BIAS = 0.2
 
+ROWS, COLUMNS = (np.indices((SIDE, SIDE)) - (SIDE - 1) / 2).astype(np.float32).reshape(2, -1)
 _offsets = np.arange(GRID) - (GRID - 1) / 2
 _centres = (np.arange(CELLS) - (CELLS - 1) / 2) * GRID / CELLS
 _tents = np.maximum(0, 1 - np.abs(_offsets - _centres[:, None]) / (GRID / CELLS))
@@ -31,35 +33,51 @@ def _level(pixels: np.ndarray, octaves: np.ndarray, octave: int, level: int) -> 
     return pixels[offset : offset + LEVELS * height * width].reshape(LEVELS, height, width)[level]
 
 
-@compiled
-def _turn(dx: float, dy: float) -> float:
+@leaf
+def _turn(dx: np.float32, dy: np.float32) -> np.float32:
     """The direction of (dx, dy) in turns from 0 to 1, to a quarter of a degree."""
-    ratio = min(abs(dx), abs(dy)) / (max(abs(dx), abs(dy)) + 1e-9)
-    turn = ratio * (0.125 + 0.0435 * (1 - ratio))
-    turn = 0.25 - turn if abs(dy) > abs(dx) else turn
-    turn = 0.5 - turn if dx < 0 else turn
-    return 1 - turn if dy < 0 else turn
+    ratio = min(abs(dx), abs(dy)) / (max(abs(dx), abs(dy)) + np.float32(1e-9))
+    turn = ratio * (np.float32(0.125 + 0.0435) - np.float32(0.0435) * ratio)
+    turn = np.float32(0.25) - turn if abs(dy) > abs(dx) else turn
+    turn = np.float32(0.5) - turn if dx < 0 else turn
+    return np.float32(1) - turn if dy < 0 else turn
 
 
-@compiled
-def _main_angle(level: np.ndarray, x: float, y: float, size: float) -> float:
+@leaf
+def _vote(
+    level: np.ndarray, x: float, y: float, size: float, work: np.ndarray, votes: np.ndarray
+) -> None:
+    """Sum the gradients around a blob by direction. They are fewer than a patch's samples."""
     height, width = level.shape
     radius = int(3.2 * size + 0.5)
     left, right = max(1, int(x + 0.5) - radius), min(width - 1, int(x + 0.5) + radius + 1)
     top, bottom = max(1, int(y + 0.5) - radius), min(height - 1, int(y + 0.5) + radius + 1)
-    falloff = -0.5 / (1.5 * size) ** 2
-    across = np.exp((np.arange(left, right) - x) ** 2 * falloff)
-    votes = np.zeros(ANGLE_BINS + 2)
+    falloff, count = -0.5 / (1.5 * size) ** 2, 0
+    dx, dy, weights, across = work[0], work[1], work[2], work[3]
+    for n in range(right - left):
+        across[n] = np.exp(np.float32((left + n - x) ** 2 * falloff))
     for row in range(top, bottom):
-        down = np.exp((row - y) ** 2 * falloff)
+        down = np.exp(np.float32((row - y) ** 2 * falloff))
         for column in range(left + (row & 1), right, 2):  # every other pixel is plenty, blurred
-            dx = level[row, column + 1] - level[row, column - 1]
-            dy = level[row + 1, column] - level[row - 1, column]
-            weight = np.sqrt(dx * dx + dy * dy) * down * across[column - left]
-            place = _turn(dx, dy) * ANGLE_BINS
-            low = int(place)
-            votes[low] += weight * (low + 1 - place)
-            votes[low + 1] += weight * (place - low)
+            at, on, n = np.uint32(column), np.uint32(row), np.uint32(count)
+            dx[n] = level[on, np.uint32(column + 1)] - level[on, np.uint32(column - 1)]
+            dy[n] = level[np.uint32(row + 1), at] - level[np.uint32(row - 1), at]
+            weights[n], count = down * across[np.uint32(column - left)], count + 1
+    places = across
+    for m in range(count):  # kept apart from the look-ups, so that it is vectorised
+        weights[m] *= np.sqrt(dx[m] * dx[m] + dy[m] * dy[m])
+        places[m] = _turn(dx[m], dy[m]) * np.float32(ANGLE_BINS)
+    for m in range(ANGLE_BINS + 2):
+        votes[m] = 0
+    for m in range(count):
+        low = np.uint32(places[m])
+        share = weights[m] * (places[m] - np.float32(low))
+        votes[low] += weights[m] - share
+        votes[low + np.uint32(1)] += share
+
+
+@leaf
+def _main_angle(votes: np.ndarray) -> float:
     votes[0] += votes[ANGLE_BINS]
     votes[1] += votes[ANGLE_BINS + 1]
     for _ in range(4):
@@ -79,34 +97,41 @@ def _main_angle(level: np.ndarray, x: float, y: float, size: float) -> float:
     return (best + shift) * 2 * np.pi / ANGLE_BINS
 
 
-@compiled
-def _sample(level: np.ndarray, x: float, y: float, step: complex, patch: np.ndarray) -> None:
+@leaf
+def _sample(
+    level: np.ndarray, centre: complex, step: complex, work: np.ndarray, cells: np.ndarray
+) -> None:
+    """`work[4]` becomes the level on a turned grid with a rim of one."""
     height, width = level.shape
-    flat, stride = level.ravel(), np.uint32(width)
+    across, down, patch = work[0], work[1], work[4]
+    x, y, step_x, step_y = (
+        np.float32(centre.real), np.float32(centre.imag),
+        np.float32(step.real), np.float32(step.imag),
+    )  # fmt: skip
     last_x, last_y, zero = np.float32(width - 1.001), np.float32(height - 1.001), np.float32(0)
-    step_x, step_y, one = np.float32(step.real), np.float32(step.imag), np.uint32(1)
-    for row in range(GRID + 2):
-        start = complex(x, y) + step * complex(-(GRID + 1) / 2, row - (GRID + 1) / 2)
-        start_x, start_y = np.float32(start.real), np.float32(start.imag)
-        for column in range(GRID + 2):
-            at_x = min(max(start_x + step_x * np.float32(column), zero), last_x)
-            at_y = min(max(start_y + step_y * np.float32(column), zero), last_y)
-            left, top = np.uint32(at_x), np.uint32(at_y)
-            across, down = at_x - np.float32(left), at_y - np.float32(top)
-            n = top * stride + left
-            upper = flat[n] + across * (flat[n + one] - flat[n])
-            lower = flat[n + stride] + across * (flat[n + stride + one] - flat[n + stride])
-            patch[row, column] = upper + down * (lower - upper)
+    for n in range(SIDE**2):
+        at_x = min(max(x + step_x * COLUMNS[n] - step_y * ROWS[n], zero), last_x)
+        at_y = min(max(y + step_y * COLUMNS[n] + step_x * ROWS[n], zero), last_y)
+        left, top = np.int32(at_x), np.int32(at_y)
+        across[n], down[n] = at_x - np.float32(left), at_y - np.float32(top)
+        cells[n] = top * np.int32(width) + left
+    flat, stride, one = level.reshape(-1), np.uint32(width), np.uint32(1)
+    for n in range(SIDE**2):
+        at = cells[n]
+        upper = flat[at] + across[n] * (flat[at + one] - flat[at])
+        lower = flat[at + stride] + across[n] * (flat[at + stride + one] - flat[at + stride])
+        patch[n] = upper + down[n] * (lower - upper)
 
 
-@compiled
-def _pool(patch: np.ndarray, work: np.ndarray, out: np.ndarray) -> None:
+@leaf
+def _pool(work: np.ndarray, out: np.ndarray) -> None:
     """Share each gradient between its two nearest directions, and sum over the cells."""
-    dx, dy, floor, share = work[0], work[1], work[2], work[3]
+    dx, dy, floor, share, patch = work[0], work[1], work[2], work[3], work[4]
     for row in range(GRID):
         for column in range(GRID):
-            dx[row * GRID + column] = patch[row + 1, column + 2] - patch[row + 1, column]
-            dy[row * GRID + column] = patch[row + 2, column + 1] - patch[row, column + 1]
+            at = (row + 1) * SIDE + column + 1
+            dx[row * GRID + column] = patch[at + 1] - patch[at - 1]
+            dy[row * GRID + column] = patch[at + SIDE] - patch[at - SIDE]
     for n in range(GRID * GRID):
         floor[n] = np.float32(0.66) * np.sqrt(dx[n] * dx[n] + dy[n] * dy[n])
     band = work[4]
@@ -138,12 +163,15 @@ def describe(
     """Each blob's angle, in radians clockwise on the screen, and its descriptor."""
     angles = np.empty(len(blobs), np.float32)
     descriptors = np.empty((len(blobs), LENGTH), np.float32)
-    patch, work = np.empty((GRID + 2, GRID + 2), np.float32), np.empty((5, GRID**2), np.float32)
+    work, cells = np.empty((5, SIDE**2), np.float32), np.empty(SIDE**2, np.uint32)
+    votes = np.empty(ANGLE_BINS + 2, np.float32)
     for n, blob in enumerate(blobs):
         octave = int(blob[OCTAVE])
         x, y, size = blob[X] / 2**octave, blob[Y] / 2**octave, blob[SIZE] / 2**octave
         level = _level(pixels, octaves, octave, int(blob[LEVEL]) - 1)
-        angles[n] = _main_angle(level, x, y, size)
-        _sample(level, x, y, np.exp(1j * angles[n]) * size * PATCH_SIZES / GRID, patch)
-        _pool(patch, work, descriptors[n])
+        _vote(level, x, y, size, work, votes)
+        angles[n] = _main_angle(votes)
+        step = np.exp(1j * angles[n]) * size * PATCH_SIZES / GRID
+        _sample(level, complex(x, y), step, work, cells)
+        _pool(work, descriptors[n])
     return angles, descriptors
