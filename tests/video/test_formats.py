@@ -123,6 +123,16 @@ def test_colour_is_bgr(save):
     assert np.abs(image.mean(axis=(0, 1)) - (0, 0, 255)).max() < 6
 
 
+@pytest.mark.parametrize("levels", ["tv", "pc"])
+@pytest.mark.parametrize("ratio", [2, 4])
+def test_a_halved_picture_is_the_same_picture(save, ratio, levels):
+    scale = f"scale={ratio}*iw:{ratio}*ih:flags=neighbor:out_range={levels}"
+    path = save("large.mkv", f"-an -t 1 -vf {scale} -pix_fmt yuv420p -color_range {levels} -c ffv1")
+    with Video(path) as large, Video(path.with_name("plain.mp4")) as plain:
+        halved, wanted = (next(v.frames(0, 1, pixels=PIXELS)).image for v in (large, plain))
+    assert np.abs(halved.astype(int) - wanted).max() <= 2
+
+
 def test_tags_in_another_encoding(save):
     tags = "-metadata title=Cafe -metadata creation_time=2021-03-04T05:06:07Z"
     path = save("tags.mkv", f"-c copy -write_crc32 0 {tags}")

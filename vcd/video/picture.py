@@ -7,7 +7,7 @@ import av
 import cv2
 import numpy as np
 from av.sidedata.sidedata import Type as SideDataType
-from av.video.reformatter import Colorspace, ColorTrc, Interpolation, VideoReformatter
+from av.video.reformatter import ColorRange, Colorspace, ColorTrc, Interpolation, VideoReformatter
 
 from vcd.video.probe import Orientation
 
@@ -37,6 +37,13 @@ def scaled_size(width: int, height: int, pixels: int) -> Size:
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
+def quick_pixels(width: int, height: int, about: int) -> int:
+    """A number of pixels near `about`: one that halving gives, if any, since that is quickest."""
+    while width * height > 1.6 * about and width % 2 == height % 2 == 0:
+        width, height = width // 2, height // 2
+    return width * height if 0.8 * about <= width * height <= 1.6 * about else about
+
+
 class Painter:
     """Keeps its scaler from frame to frame, because setting one up costs more than using it."""
 
@@ -62,6 +69,14 @@ class Painter:
         return image[:: -1 if upside_down else 1, :: -1 if mirrored else 1].copy()
 
     def _scale(self, frame: av.VideoFrame, width: int, height: int, colour: bool) -> np.ndarray:
+        image = None if colour else _halved(frame, width, height)
+        if image is None:
+            image = self._resampled(frame, width, height, colour)
+        if frame.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
+            image = cv2.LUT(image, _tone_curve(frame.color_trc))
+        return image
+
+    def _resampled(self, frame: av.VideoFrame, width: int, height: int, colour: bool) -> np.ndarray:
         # swscale keeps the two fields apart, so ask for both and blend them.
         fields = 2 if frame.interlaced_frame else 1
         matrix = None if frame.colorspace in _KNOWN_MATRICES else Colorspace.ITU709
@@ -75,11 +90,21 @@ class Painter:
             interpolation=Interpolation.AREA,
             threads=1,
         ).to_ndarray()
-        if fields == 2:
-            image = cv2.addWeighted(image[::2], 0.5, image[1::2], 0.5, 0)
-        if frame.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
-            image = cv2.LUT(image, _tone_curve(frame.color_trc))
-        return image
+        return cv2.addWeighted(image[::2], 0.5, image[1::2], 0.5, 0) if fields == 2 else image
+
+
+def _halved(frame: av.VideoFrame, width: int, height: int) -> np.ndarray | None:
+    """The grey picture, if it is of the commonest kind and halving brings it to this size."""
+    ratio = frame.width // width
+    if ratio not in (2, 4, 8, 16) or (frame.width, frame.height) != (ratio * width, ratio * height):
+        return None
+    luma = frame.planes[0]
+    if frame.format.name != "yuv420p" or frame.color_range == ColorRange.JPEG or luma.line_size < 0:
+        return None
+    image = np.frombuffer(memoryview(luma), np.uint8).reshape(frame.height, -1)[:, : frame.width]
+    while image.shape[1] > width:
+        image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+    return cv2.addWeighted(image, 255 / 219, image, 0, -16 * 255 / 219)  # to the full range
 
 
 @cache

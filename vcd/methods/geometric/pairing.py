@@ -93,10 +93,12 @@ class Pairing:
         blind._shown = counted.repeat(TILE, axis=0).repeat(TILE, axis=1)
         return blind
 
-    def are_blank(self, frame: Frame, partner: Frame, transform: np.ndarray) -> bool:
+    def _are_blank(
+        self, frame: Frame, energy: float, partner: Frame, transform: np.ndarray
+    ) -> bool:
         if is_colour_bars(frame.image):
             return is_colour_bars(partner.image)
-        if self.template(frame, transform).energy > PLAIN:
+        if energy > PLAIN:
             return False
         return self.follow.template(partner, inverse(transform), self.lead).energy < 2 * PLAIN
 
@@ -140,7 +142,7 @@ class Pairing:
             at = best.partner.time
             best = best_with((at - reel.period, at + reel.period), best.transform) or best
         doubt = _doubt(tried.values(), best) + reel.period / 2
-        is_blank = self.are_blank(frame, best.partner, best.transform)
+        is_blank = self._are_blank(frame, template.energy, best.partner, best.transform)
         return Sighting(time, frame, best.partner, best.likeness, best.transform, doubt, is_blank)
 
     def _coarse_fit(self, frame: Frame, times: list[float], transform: np.ndarray) -> np.ndarray:

@@ -10,11 +10,12 @@ import numpy as np
 from vcd.methods.geometric.align import Size, detail
 from vcd.spans import Span
 from vcd.video import Frame, Video
+from vcd.video.picture import quick_pixels
 
 PIXELS = 40_000
 OVERRUN = 60.0  # seconds that a copy is followed past the stretch that was searched
 KEPT_SECONDS = 60  # at least, or as many as hold KEPT_FRAMES
-KEPT_FRAMES = 3600
+KEPT_FRAMES = 3000
 KEPT_DETAILS = 600
 LONGEST_RUN_UP = 10
 LARGE = 20 * PIXELS  # in a smaller picture, the errors of rough decoding would drown faint motion
@@ -32,6 +33,7 @@ class Reel:
         self.aspect = video.probe.width / video.probe.height
         self.keyframe_gap = video.probe.seconds / len(video.probe.keyframes)
         self._is_large = video.probe.width * video.probe.height >= LARGE
+        self._pixels = quick_pixels(video.probe.width, video.probe.height, PIXELS)
         self._seconds = _decoded.setdefault(video, OrderedDict())
         self._most_seconds = max(KEPT_SECONDS, KEPT_FRAMES * self.period)
         self._details: dict[tuple[float, Size], np.ndarray] = {}
@@ -69,7 +71,7 @@ class Reel:
         if second not in self._seconds:
             for earlier in range(self._run_up(second), second + 1):
                 frames = self.video.frames(
-                    earlier, earlier + 1, pixels=PIXELS, rough=self._is_large
+                    earlier, earlier + 1, pixels=self._pixels, rough=self._is_large
                 )
                 self._seconds[earlier] = list(frames)
             while len(self._seconds) > self._most_seconds:
