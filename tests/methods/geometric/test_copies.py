@@ -1,6 +1,6 @@
 """Whole comparisons of drawn footage, edited in known ways."""
 
-from itertools import count
+from itertools import count, pairwise
 
 import cv2
 import numpy as np
@@ -160,6 +160,17 @@ def test_a_fixed_camera_matches_only_at_the_right_moment(compare, original):
     assert compare(fixed_camera(original[0], 2, 8), day) == []
 
 
+def test_an_empty_room_that_people_enter_in_fits_is_no_still(compare, original):
+    def day(seed, empty_seconds):
+        views = [original[0], *list(fixed_camera(original[0], seed, 10))[::35]]
+        yield from [views[0]] * empty_seconds * FPS
+        for view, following in pairwise(views):
+            for share in np.minimum(np.arange(40) / 5, 1):
+                yield cv2.addWeighted(view, 1 - share, following, share, 0)
+
+    assert compare(day(1, 3), day(2, 3)) == []
+
+
 def test_rolling_captions_do_not_make_another_day_a_copy(compare, original):
     day, other_day = fixed_camera(original[0], 1, 20), fixed_camera(original[0], 2, 10)
     assert compare(map(captioned, other_day, count()), day) == []
@@ -290,6 +301,15 @@ def test_a_jump_cut_gives_a_row_for_each_side(compare, original, removed):
     rows = compare(original[50:150] + original[150 + removed : 300], original)
     resumes = 6 + removed / FPS
     wanted = [(0, 4, 2, 6), (4, 16 - resumes, resumes, 12)]
+    assert np.array([times(row) for row in rows]) == pytest.approx(np.array(wanted), abs=0.15)
+
+
+@pytest.mark.parametrize("removed", [25, 50])
+def test_a_jump_beside_a_shared_cut_gives_a_row_for_each_side(compare, removed):
+    original = list(film(4, 12))
+    rows = compare(original[50:151] + original[151 + removed :], original)
+    resumes = 6.04 + removed / FPS
+    wanted = [(0, 4.04, 2, 6.04), (4.04, 16.04 - resumes, resumes, 12)]
     assert np.array([times(row) for row in rows]) == pytest.approx(np.array(wanted), abs=0.15)
 
 

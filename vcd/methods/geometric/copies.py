@@ -1,11 +1,14 @@
 """A proven copy, and how it stands to another between the same two videos."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from itertools import starmap
 
 import numpy as np
 
 from vcd.spans import Span
+
+SHORTEST = 1.3  # seconds
 
 
 @dataclass(frozen=True)
@@ -16,10 +19,14 @@ class Copy:
     transform: np.ndarray
     still: bool
     agreement: float  # of the motion; 0 if there is too little to tell
-    likeness: float
+    looks: np.ndarray  # a row of times in the lead, and a row of how alike the two look then
     #: Whether each video begins, ends or cuts at the copy's start and at its end.
     lead_cuts: tuple[bool, bool]
     follow_cuts: tuple[bool, bool]
+
+    @cached_property
+    def likeness(self) -> float:
+        return float(np.median(self.looks[1]))
 
     @property
     def seconds(self) -> float:
@@ -59,7 +66,28 @@ class Copy:
     def outshines(self, transform: np.ndarray, likeness: float, margin: float) -> bool:
         """Whether other pictures are framed as its own, and yet look plainly less alike."""
         is_framed_alike = abs(self.transform - transform).max() < 0.1
-        return bool(is_framed_alike and 1 - likeness > 2 * (1 - self.likeness) + margin)
+        return bool(is_framed_alike and _is_fainter(likeness, self.likeness, margin))
+
+    def short_of(self, known: "Copy") -> "Copy":
+        """Less an end that runs on, past a cut which went unseen, into what `known` fits better."""
+        (start, end), (times, likenesses) = self.lead, self.looks
+        taken = known.lead, np.interp(known.follow, self.follow, self.lead)
+        parts = [part for first, last in taken for part in ((start, first), (last, end))]
+        for part in sorted(parts, key=_length):
+            if not SHORTEST < _length(part) < _length(self.lead):
+                continue
+            is_kept = (times >= part[0]) & (times <= part[1])
+            if is_kept.all() or not is_kept.any():
+                continue
+            kept, rest = (float(np.median(likenesses[which])) for which in (is_kept, ~is_kept))
+            if _is_fainter(rest, kept, 0.05) and known.outshines(self.transform, rest, 0.05):
+                first, last = np.interp(part, self.lead, self.follow)
+                return replace(self, lead=part, follow=(first, last), looks=self.looks[:, is_kept])
+        return self
+
+
+def _is_fainter(likeness: float, other: float, margin: float) -> bool:
+    return 1 - likeness > 2 * (1 - other) + margin
 
 
 def distinct(copies: list[Copy]) -> list[Copy]:
@@ -67,7 +95,7 @@ def distinct(copies: list[Copy]) -> list[Copy]:
     kept: list[Copy] = []
     rest = sorted(copies, key=lambda copy: -copy.worth)
     while rest:
-        copy = rest.pop(0)
+        copy = reduce(Copy.short_of, (known for known in kept if known.agreement), rest.pop(0))
         if any(copy.repeats(known) or copy.echoes(known) for known in kept):
             continue
         kept.append(copy)

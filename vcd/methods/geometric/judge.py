@@ -1,11 +1,9 @@
 """Weigh a walk: which part of it is a copy, if any, and how sure that is."""
 
-from statistics import median
-
 import numpy as np
 
 from vcd.match import UNPROVEN_SCORE
-from vcd.methods.geometric.copies import Copy
+from vcd.methods.geometric.copies import SHORTEST, Copy
 from vcd.methods.geometric.cuts import change
 from vcd.methods.geometric.ends import cuts_at, exact_end
 from vcd.methods.geometric.lens import PLAIN
@@ -25,7 +23,7 @@ from vcd.methods.geometric.walk import Walk
 from vcd.methods.segments import max_sum_segment
 from vcd.video import Frame
 
-SHORTEST, SHORTEST_STILL = 1.3, 1.9  # seconds
+SHORTEST_STILL = 1.9  # seconds
 LONGEST_BLANK = 2.0  # seconds of shared black, at either end, that count as part of the copy
 LEAST_UNCOVERED = 0.3
 LEAST_SPREAD = 0.07
@@ -119,9 +117,9 @@ def _copy(walk: Walk, stretch: slice, agreement: float, moving: float, still: bo
         return None
     transform = np.median([step.transform for step in steps if step.is_alike], axis=0)
     cuts = cuts_at(lead_reel, lead), cuts_at(follow_reel, follow)
-    likenesses = [step.likeness for step in steps if step.is_alike]
-    score = _score(agreement, moving, float(np.mean(likenesses)))
-    return Copy(lead, follow, score, transform, still, agreement, median(likenesses), *cuts)
+    looks = np.array([(step.time, step.likeness) for step in steps if step.is_alike]).T
+    score = _score(agreement, moving, float(looks[1].mean()))
+    return Copy(lead, follow, score, transform, still, agreement, looks, *cuts)
 
 
 def _best_stretch(walk: Walk, counted: np.ndarray) -> slice:
@@ -145,7 +143,7 @@ def _run_to_cut(steps: list[Step], evidence: np.ndarray) -> int:
 
 def _scene_goes_on(walk: Walk, stretch: slice, still_moving: bool = False) -> bool:
     """Whether the two still look alike beyond the stretch, though they stop moving alike."""
-    beyond = walk.steps[: stretch.start][-3:], walk.steps[stretch.stop :][:3]
+    beyond = walk.steps[: stretch.start][::-1], walk.steps[stretch.stop :]
     usual = np.median([step.likeness for step in walk.steps[stretch] if step.is_alike])
     everywhere = np.ones_like(next(step.looks[0] for step in walk.steps if step.looks is not None))
 
@@ -153,7 +151,9 @@ def _scene_goes_on(walk: Walk, stretch: slice, still_moving: bool = False) -> bo
         is_live = not still_moving or step.motion(everywhere).amount > 0.1
         return bool(step.likeness > 0.6 * usual and is_live)
 
-    return any(sum(map(goes_on, side)) >= 2 for side in beyond)
+    # Movement may come in fits, but still more often than slides change.
+    tests = [(3, 2), (15, 4)] if still_moving else [(3, 2)]
+    return any(sum(map(goes_on, side[:n])) >= enough for side in beyond for n, enough in tests)
 
 
 def _check_fine_detail(walk: Walk, counted: np.ndarray) -> None:
