@@ -61,7 +61,7 @@ def spoil(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 def points(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     space = blobs.scale_space(picture)
     found = blobs.find_blobs(*space)
-    found = found[blobs.best_spread(found, *picture.shape, 150)]
+    found = found[blobs.best_spread(found, picture.shape, 150)]
     return found, *sift.describe(*space, found)
 
 

@@ -101,7 +101,8 @@ def _halved(frame: av.VideoFrame, width: int, height: int) -> np.ndarray | None:
     luma = frame.planes[0]
     if frame.format.name != "yuv420p" or frame.color_range == ColorRange.JPEG or luma.line_size < 0:
         return None
-    image = np.frombuffer(memoryview(luma), np.uint8).reshape(frame.height, -1)[:, : frame.width]
+    rows = np.frombuffer(memoryview(luma), np.uint8).reshape(frame.height, -1)
+    image: np.ndarray = rows[:, : frame.width]
     while image.shape[1] > width:
         image = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return cv2.addWeighted(image, 255 / 219, image, 0, -16 * 255 / 219)  # to the full range

@@ -34,7 +34,7 @@ def picture(seed):
 def descriptors(image, count=100):
     space = blobs.scale_space(image)
     found = blobs.find_blobs(*space)
-    return sift.describe(*space, found[blobs.best_spread(found, *image.shape, count)])[1]
+    return sift.describe(*space, found[blobs.best_spread(found, image.shape, count)])[1]
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -118,14 +118,14 @@ def find_blobs(pixels: np.ndarray, octaves: np.ndarray) -> np.ndarray:
     return blobs[:count].copy()
 
 
-def best_spread(blobs: np.ndarray, height: int, width: int, count: int) -> np.ndarray:
+def best_spread(blobs: np.ndarray, shape: tuple[int, ...], count: int) -> np.ndarray:
     """Indices of the best blobs, best first.
 
     Large ones survive shrinking, and each in a crowded part of the picture counts for less than
     the last, so that a caption cannot take all and an inset picture gets its share.
     """
     merit = blobs[:, CONTRAST] * blobs[:, SIZE] ** 0.3
-    _discount_crowds(blobs, np.argsort(-merit), height, width, merit)
+    _discount_crowds(blobs, np.argsort(-merit), shape[0], shape[1], merit)
     return np.argsort(-merit)[:count]
 
 

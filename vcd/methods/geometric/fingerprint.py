@@ -63,7 +63,7 @@ class _View:
         return cv2.resize(picture, (round(width * widen), round(height / widen)))
 
     def choose(self, time: float, found: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
-        best = found[blobs.best_spread(found, *shape, 2 * self.recipe.points)]
+        best = found[blobs.best_spread(found, shape, 2 * self.recipe.points)]
         self.history.append((time, best))
         while len(self.history) > 1 and self.history[1][0] <= time - SETTLING_SECONDS:
             self.history.popleft()

@@ -59,20 +59,20 @@ def _vote(
     for row in range(top, bottom):
         down = np.exp(np.float32((row - y) ** 2 * falloff))
         for column in range(left + (row & 1), right, 2):  # every other pixel is plenty, blurred
-            at, on, n = np.uint32(column), np.uint32(row), np.uint32(count)
-            dx[n] = level[on, np.uint32(column + 1)] - level[on, np.uint32(column - 1)]
-            dy[n] = level[np.uint32(row + 1), at] - level[np.uint32(row - 1), at]
-            weights[n], count = down * across[np.uint32(column - left)], count + 1
+            at, on, k = np.uint32(column), np.uint32(row), np.uint32(count)
+            dx[k] = level[on, np.uint32(column + 1)] - level[on, np.uint32(column - 1)]
+            dy[k] = level[np.uint32(row + 1), at] - level[np.uint32(row - 1), at]
+            weights[k], count = down * across[np.uint32(column - left)], count + 1
     places = across
-    for m in range(count):  # kept apart from the look-ups, so that it is vectorised
-        weights[m] *= np.sqrt(dx[m] * dx[m] + dy[m] * dy[m])
-        places[m] = _turn(dx[m], dy[m]) * np.float32(ANGLE_BINS)
-    for m in range(ANGLE_BINS + 2):
-        votes[m] = 0
-    for m in range(count):
-        low = np.uint32(places[m])
-        share = weights[m] * (places[m] - np.float32(low))
-        votes[low] += weights[m] - share
+    for n in range(count):  # kept apart from the look-ups, so that it is vectorised
+        weights[n] *= np.sqrt(dx[n] * dx[n] + dy[n] * dy[n])
+        places[n] = _turn(dx[n], dy[n]) * np.float32(ANGLE_BINS)
+    for n in range(ANGLE_BINS + 2):
+        votes[n] = 0
+    for n in range(count):
+        low = np.uint32(places[n])
+        share = weights[n] * (places[n] - np.float32(low))
+        votes[low] += weights[n] - share
         votes[low + np.uint32(1)] += share
 
 
