@@ -1,8 +1,26 @@
-"""Sets of stretches of one video."""
+"""Stretches of one video, and sets of them."""
 
 from collections.abc import Iterable, Iterator
 
 Span = tuple[float, float]  # start and end, in seconds
+
+
+def within(time: float, span: Span) -> bool:
+    return span[0] <= time <= span[1]
+
+
+def duration(span: Span) -> float:
+    return span[1] - span[0]
+
+
+def gap_between(span: Span, other: Span) -> float:
+    """Negative if they overlap."""
+    return max(span[0], other[0]) - min(span[1], other[1])
+
+
+def share_of(span: Span, other: Span) -> float:
+    """How much of `span` lies in `other`; negative if they are apart."""
+    return (1e-6 - gap_between(span, other)) / (duration(span) + 1e-6)
 
 
 def united(spans: Iterable[Span], gap: float = 0.0) -> list[Span]:

@@ -3,6 +3,7 @@
 from vcd.video.errors import NotVideo, VideoError
 from vcd.video.listing import Listing, VideoFile, list_files
 from vcd.video.locations import filesystem_of
+from vcd.video.picture import Size, quick_pixels
 from vcd.video.probe import Probe
 from vcd.video.source import content_id
 from vcd.video.video import Frame, Video
@@ -12,10 +13,12 @@ __all__ = [
     "Listing",
     "NotVideo",
     "Probe",
+    "Size",
     "Video",
     "VideoError",
     "VideoFile",
     "content_id",
     "filesystem_of",
     "list_files",
+    "quick_pixels",
 ]

@@ -28,8 +28,8 @@ def note(spans: list[Span], start: float, end: float) -> None:
 
 def packet_check(stream: av.VideoStream) -> Callable[[av.Packet], bool]:
     """Tells whether a packet is broken, as far as the framing of this codec can show."""
-    codec = stream.codec_context.codec.canonical_name
-    extradata = stream.codec_context.extradata or b""
+    codec = stream.cctx.codec.canonical_name
+    extradata = stream.cctx.extradata or b""
     length_at = {"h264": 4, "hevc": 21}.get(codec)
     prefixed = length_at and len(extradata) > length_at and extradata[0] == 1
     width = (extradata[length_at] & 3) + 1 if length_at and prefixed else 0

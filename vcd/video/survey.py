@@ -107,7 +107,7 @@ def _measure(track: Track, glimpse: _Glimpse, bridges: list[tuple[int, int]]) ->
     orientation = orientation_of(frame)
     width, height = shown_size(frame, stated_shape, orientation)
     intra = glimpse.intra and timeline.all_keys
-    codec = stream.codec_context.codec.canonical_name
+    codec = stream.cctx.codec.canonical_name
     fields = frame.interlaced_frame and codec == "h264" and not intra
     stamped = stamps == "pts" and (timeline.unstamped < 3 or fields)
     return Probe(

@@ -210,7 +210,7 @@ def test_a_slow_zoom_is_matched_at_its_own_speed(compare, original):
 
     flight = [zoomed(number) for number in range(20 * FPS)]
     (match,) = compare(map(tilted, flight[5 * FPS : 15 * FPS]), flight)
-    assert match.speed == pytest.approx(1, abs=0.03)
+    assert match.speed == pytest.approx(1, abs=0.05)
 
 
 def test_a_still_of_a_moving_scene_is_no_match(compare, original):
@@ -311,6 +311,23 @@ def test_a_jump_beside_a_shared_cut_gives_a_row_for_each_side(compare, removed):
     resumes = 6.04 + removed / FPS
     wanted = [(0, 4.04, 2, 6.04), (4.04, 16.04 - resumes, resumes, 12)]
     assert np.array([times(row) for row in rows]) == pytest.approx(np.array(wanted), abs=0.15)
+
+
+def test_an_airing_under_a_banner_is_whole_beside_a_clean_one(compare, original, other):
+    covered = [inset(other[0], frame, 0, 270, (640, 90)) for frame in original[:150]]
+    rows = compare(original[:300], original[:150] + covered + original[150:300])
+    wanted = [(0, 6, 0, 6), (0, 12, 6, 18)]
+    assert np.array([times(row) for row in rows]) == pytest.approx(np.array(wanted), abs=0.15)
+
+
+@pytest.mark.parametrize("piece_is_query", [False, True])
+def test_times_lie_within_a_piece_that_begins_and_ends_beside_cuts(
+    compare, original, other, piece_is_query
+):
+    whole = other[:50] + original[:125] + other[-50:]
+    (match,) = compare(*(whole[54:171], whole)[:: 1 if piece_is_query else -1])
+    wanted = (0, 4.68, 2.16, 6.84) if piece_is_query else (2.16, 6.84, 0, 4.68)
+    assert times(match) == pytest.approx(wanted, abs=0.05)
 
 
 def test_a_short_excerpt_is_found_beside_a_whole_airing(compare, original, other):

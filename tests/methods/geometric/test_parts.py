@@ -6,13 +6,14 @@ import pytest
 
 from vcd.demo.scenes import film
 from vcd.methods.geometric import blobs, codes, postings, sift
-from vcd.methods.geometric.align import Template, detail, overlap, slid, warp
+from vcd.methods.geometric.align import detail, overlap, slid, warp
 from vcd.methods.geometric.consensus import consensus
 from vcd.methods.geometric.edits import mirroring_and_rotation, shared_boxes
 from vcd.methods.geometric.fingerprint import describe_frames
-from vcd.methods.geometric.frames import Codes
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.method import QUERY, Geometric
+from vcd.methods.geometric.samples import Codes
+from vcd.methods.geometric.template import Template
 from vcd.methods.geometric.thumbnails import GREY_STEP, thumbnail, unpack
 from vcd.methods.protocol import Fingerprint
 from vcd.settings import Settings

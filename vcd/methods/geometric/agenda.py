@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from vcd.methods.geometric.candidates import WORTH_DECODING, strength
-from vcd.methods.geometric.copies import Copy, share_of
-from vcd.spans import Span
+from vcd.methods.geometric.copies import Copy
+from vcd.spans import Span, share_of
 
 SCENE_GAP = 9.0  # seconds between the anchors of one scene; fixtures are described less often
 SCENE_MARGIN = 4.0

@@ -5,8 +5,8 @@ import numpy as np
 from vcd.methods.geometric.compiled import compiled, leaf
 from vcd.methods.geometric.consensus import QUERY, TURN, VIDEO, consensus
 from vcd.methods.geometric.fingerprint import ANGLE_STEPS, SIZE_STEPS
-from vcd.methods.geometric.frames import Frames
 from vcd.methods.geometric.postings import POINT, POINT_BITS
+from vcd.methods.geometric.samples import Samples
 from vcd.methods.geometric.thumbnails import likeness, unpack
 
 TURNS = np.exp(2j * np.pi * np.arange(ANGLE_STEPS) / ANGLE_STEPS)
@@ -32,20 +32,20 @@ ANCHOR = np.dtype(
 
 
 @leaf
-def _place(frames: Frames, frame: int, point: int) -> complex:
+def _place(frames: Samples, frame: int, point: int) -> complex:
     width, height = frames.shape[frame, 0] / 256, frames.shape[frame, 1] / 256
     return complex((frames.x[point] + 0.5) * width, (frames.y[point] + 0.5) * height)
 
 
 @leaf
-def _is_inner(frames: Frames, point: int) -> bool:
+def _is_inner(frames: Samples, point: int) -> bool:
     return abs(frames.x[point] - 127.5) < 0.38 * 256 and abs(frames.y[point] - 127.5) < 0.3 * 256
 
 
 @leaf
 def agree_in_place(
-    queries: Frames,
-    videos: Frames,
+    queries: Samples,
+    videos: Samples,
     video: int,
     hits: np.ndarray,
     pairs: np.ndarray,
@@ -84,7 +84,7 @@ def agree_in_place(
 
 @compiled
 def _likeness_beside(
-    queries: Frames, query: int, videos: Frames, video: int, anchor: np.void
+    queries: Samples, query: int, videos: Samples, video: int, anchor: np.void
 ) -> float:
     """The likeness of the video's last or next sample to the query, at any allowed speed.
 
@@ -112,7 +112,7 @@ def _likeness_beside(
 
 @compiled
 def agree_in_looks(
-    queries: Frames, query: int, videos: Frames, video: int, anchor: np.void
+    queries: Samples, query: int, videos: Samples, video: int, anchor: np.void
 ) -> bool:
     """Whether the thumbnails agree under the anchor's transform. If so, it is filled in."""
     alike, cells, shared = likeness(

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vcd.spans import Span
+
 WORTH_DECODING = 0.95
 WORTH_KEEPING = 0.75  # such anchors only help to outline a scene
 KEPT_EACH_MOMENT = 6
@@ -12,8 +14,8 @@ KEPT_EACH_MOMENT = 6
 
 class Evidence(NamedTuple):
     anchors: np.ndarray
-    query_span: tuple[float, float]
-    video_span: tuple[float, float]
+    query_span: Span
+    video_span: Span
 
 
 def strength(anchors: np.ndarray) -> np.ndarray:

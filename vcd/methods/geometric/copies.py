@@ -1,14 +1,14 @@
 """A proven copy, and how it stands to another between the same two videos."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from itertools import starmap
 
 import numpy as np
 
-from vcd.spans import Span
+from vcd.spans import Span, duration, gap_between, share_of
 
-SHORTEST = 1.3  # seconds
+SHORTEST, LONGEST_JUMP = 1.3, 3.0  # seconds
 
 
 @dataclass(frozen=True)
@@ -19,18 +19,18 @@ class Copy:
     transform: np.ndarray
     still: bool
     agreement: float  # of the motion; 0 if there is too little to tell
-    looks: np.ndarray  # a row of times in the lead, and a row of how alike the two look then
+    trace: np.ndarray  # of its steps, as `steps.trace_of` gives it
     #: Whether each video begins, ends or cuts at the copy's start and at its end.
     lead_cuts: tuple[bool, bool]
     follow_cuts: tuple[bool, bool]
 
     @cached_property
     def likeness(self) -> float:
-        return float(np.median(self.looks[1]))
+        return _usual_likeness(self.trace)
 
     @property
     def seconds(self) -> float:
-        return min(_length(self.lead), _length(self.follow))
+        return min(duration(self.lead), duration(self.follow))
 
     @property
     def worth(self) -> float:
@@ -40,7 +40,7 @@ class Copy:
     def repeats(self, known: "Copy") -> bool:
         """Whether it is another reading of the same occurrence."""
         pairs = (self.lead, known.lead), (self.follow, known.follow)
-        return max(starmap(_gap, pairs)) < -0.2 and max(starmap(share_of, pairs)) > 0.5
+        return max(starmap(gap_between, pairs)) < -0.2 and max(starmap(share_of, pairs)) > 0.5
 
     def echoes(self, known: "Copy") -> bool:
         """Whether it pairs a stretch of `known` with a lookalike, such as a repeated gesture.
@@ -48,16 +48,28 @@ class Copy:
         A true second occurrence agrees closely, or fairly well and was cut into its video.
         """
         for own, other, is_apart, is_spliced in (
-            (self.lead, known.lead, _gap(self.follow, known.follow) > 1, all(self.follow_cuts)),
-            (self.follow, known.follow, _gap(self.lead, known.lead) > 1, all(self.lead_cuts)),
+            (
+                self.lead,
+                known.lead,
+                gap_between(self.follow, known.follow) > 1,
+                all(self.follow_cuts),
+            ),
+            (
+                self.follow,
+                known.follow,
+                gap_between(self.lead, known.lead) > 1,
+                all(self.lead_cuts),
+            ),
         ):
             if share_of(own, other) <= 0.5:
                 continue
-            is_long, as_good = _length(own) > 6, known.agreement - 0.04
-            if _length(own) < min(2.5, 0.8 * _length(other)):
+            is_long, as_good = duration(own) > 6, known.agreement - 0.04
+            if duration(own) < min(2.5, 0.8 * duration(other)):
                 enough = 0.93 if is_spliced else np.inf
             elif is_spliced and not known.outshines(self.transform, self.likeness, 0.05):
                 enough = min(as_good, 0.5 if is_long else 0.8)
+            elif is_spliced and is_long:  # such as a second airing, under a banner
+                enough = min(as_good, 0.75)
             else:
                 enough = min(as_good, 0.88) if is_long and is_apart else as_good
             return self.agreement < enough
@@ -69,21 +81,41 @@ class Copy:
         return bool(is_framed_alike and _is_fainter(likeness, self.likeness, margin))
 
     def short_of(self, known: "Copy") -> "Copy":
-        """Less an end that runs on, past a cut which went unseen, into what `known` fits better."""
-        (start, end), (times, likenesses) = self.lead, self.looks
+        """Less an end that runs on, past a jump that went unseen, into what `known` fits better."""
+        if not known.agreement or self._seconds_off_line(known) > LONGEST_JUMP:
+            return self
+        (start, end), times = self.lead, self.trace["time"].clip(*self.lead)
         taken = known.lead, np.interp(known.follow, self.follow, self.lead)
         parts = [part for first, last in taken for part in ((start, first), (last, end))]
-        for part in sorted(parts, key=_length):
-            if not SHORTEST < _length(part) < _length(self.lead):
-                continue
+        for part in sorted(parts, key=duration):
             is_kept = (times >= part[0]) & (times <= part[1])
-            if is_kept.all() or not is_kept.any():
+            kept, rest = self.trace[is_kept], self.trace[~is_kept]
+            if duration(part) < SHORTEST or not (len(kept) and len(rest)):
                 continue
-            kept, rest = (float(np.median(likenesses[which])) for which in (is_kept, ~is_kept))
-            if _is_fainter(rest, kept, 0.05) and known.outshines(self.transform, rest, 0.05):
+            likeness = _usual_likeness(rest)
+            is_fainter = _is_fainter(likeness, _usual_likeness(kept), 0.05)
+            if is_fainter and known.outshines(self.transform, likeness, 0.05):
                 first, last = np.interp(part, self.lead, self.follow)
-                return replace(self, lead=part, follow=(first, last), looks=self.looks[:, is_kept])
+                return replace(self, lead=part, follow=(first, last), trace=kept)
         return self
+
+    def extends(self, part: "Copy") -> bool:
+        """Whether it holds `part` and goes on moving alike, as where a banner comes or goes."""
+        if share_of(part.lead, self.lead) < 0.9 or self.seconds < part.seconds + SHORTEST:
+            return False
+        times = self.trace["time"]
+        rest = self.trace[(times < part.lead[0]) | (times > part.lead[1])]
+        moves_alike = rest["agreement"] @ rest["weight"] > 0.6 * max(rest["weight"].sum(), 3)
+        return bool(self.agreement and moves_alike and self._seconds_off_line(part) < 0.15)
+
+    def _seconds_off_line(self, other: "Copy") -> float:
+        speed = duration(self.follow) / duration(self.lead)
+        on_line = self.follow[0] + speed * np.subtract(other.lead, self.lead[0])
+        return float(abs(on_line - other.follow).max())
+
+
+def _usual_likeness(trace: np.ndarray) -> float:
+    return float(np.median(trace["likeness"]))
 
 
 def _is_fainter(likeness: float, other: float, margin: float) -> bool:
@@ -93,9 +125,11 @@ def _is_fainter(likeness: float, other: float, margin: float) -> bool:
 def distinct(copies: list[Copy]) -> list[Copy]:
     """One for each occurrence."""
     kept: list[Copy] = []
-    rest = sorted(copies, key=lambda copy: -copy.worth)
+    ranked, rest = sorted(copies, key=lambda copy: -copy.worth), []
+    for copy in ranked:
+        rest += [*(whole for whole in ranked if whole.extends(copy)), copy]
     while rest:
-        copy = reduce(Copy.short_of, (known for known in kept if known.agreement), rest.pop(0))
+        copy = rest.pop(0)
         if any(copy.repeats(known) or copy.echoes(known) for known in kept):
             continue
         kept.append(copy)
@@ -108,22 +142,5 @@ def distinct(copies: list[Copy]) -> list[Copy]:
 
 
 def _is_turn_of(copy: Copy, known: Copy) -> bool:
-    is_as_long = abs(_length(copy.lead) - _length(known.lead)) < 0.3
+    is_as_long = abs(duration(copy.lead) - duration(known.lead)) < 0.3
     return is_as_long and copy.agreement > max(0.9, known.agreement - 0.04) and copy.repeats(known)
-
-
-def within(time: float, span: Span) -> bool:
-    return span[0] <= time <= span[1]
-
-
-def _length(span: Span) -> float:
-    return span[1] - span[0]
-
-
-def _gap(span: Span, other: Span) -> float:
-    return max(span[0], other[0]) - min(span[1], other[1])
-
-
-def share_of(span: Span, other: Span) -> float:
-    """How much of `span` lies in `other`; negative if they are apart."""
-    return (1e-6 - _gap(span, other)) / (_length(span) + 1e-6)

@@ -1,58 +1,19 @@
-"""Cuts in one video, and jump cuts: those that its copy does not share."""
-
-from itertools import pairwise
-from typing import NamedTuple
+"""Jump cuts: those in one video that its copy does not share."""
 
 import numpy as np
 
 from vcd.match import Box
 from vcd.methods.geometric.align import inverse
-from vcd.methods.geometric.compiled import compiled
+from vcd.methods.geometric.changes import Change, changes
 from vcd.methods.geometric.edits import shared_boxes
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.pairing import LEAST_LIKENESS, Details, Pairing
 from vcd.methods.geometric.reel import Reel
-from vcd.video import Frame
 
-WHOLE = Box()
 CONTEXT = 0.25  # seconds on either side, against which a change must stand out
 SLACK = 0.2  # seconds by which the line may be out
 OVERREACH = 0.07  # seconds
 LEAST_JUMP = 0.004
-
-
-class Change(NamedTuple):
-    share: float
-    before: Frame
-    after: Frame
-
-
-def change(a: Frame, b: Frame, box: Box = WHOLE) -> float:
-    """The share of the pixels in a box that differ plainly."""
-    return _share_changed(a.image, b.image, *box)
-
-
-@compiled
-def _share_changed(
-    a: np.ndarray, b: np.ndarray, left: float, top: float, right: float, bottom: float
-) -> float:
-    height, width = a.shape
-    first, beyond = int(left * width), min(int(right * width) + 1, width)
-    rows = range(int(top * height), min(int(bottom * height) + 1, height), 2)
-    counts = np.zeros(beyond - first, np.uint16)  # by column, so that the loop is vectorised
-    for row in rows:
-        before, after = a[row, first:beyond], b[row, first:beyond]
-        for n in range(len(counts)):
-            counts[n] += np.uint8(max(before[n], after[n]) - min(before[n], after[n])) > 24
-    return counts.sum() / max(len(rows) * len(counts), 1)
-
-
-def changes(reel: Reel, start: float, end: float, box: Box = WHOLE) -> list[Change]:
-    """How much each frame differs from the one before; the largest first."""
-    first = reel.at(start)
-    frames = ([first] if first else []) + reel.between(start, end)
-    found = (Change(change(a, b, box), a, b) for a, b in pairwise(frames))
-    return sorted(found, key=lambda each: -each.share)
 
 
 def _cut_between(reel: Reel, start: float, end: float, box: Box) -> Change | None:
@@ -72,7 +33,7 @@ def _is_unshared(
     template = side.template(near, transform, other)
     fits = [template.fit(partner, transform, rounds=3) for partner in partners[::direction]]
     near_likeness, transform = max(fits, key=lambda fit: fit[0], default=(0, transform))
-    if near_likeness < LEAST_LIKENESS:
+    if near_likeness < LEAST_LIKENESS or fits[-1][0] < 0.3 * near_likeness:
         return False
     # A jump in a pan looks like a shift, so the transform is not fitted again.
     beyond = far, side.reel.at(far.time + direction * SLACK / 2) or far

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vcd.methods.geometric.align import Template, overlap
+from vcd.methods.geometric.pairing import Details
 from vcd.methods.geometric.reel import Reel
 from vcd.methods.geometric.steps import Step, drifts
 from vcd.methods.geometric.walk import Walk
@@ -50,9 +50,8 @@ def _is_cut(reel: Reel, time: float) -> bool:
     before, after = reel.at(time - 0.25), reel.at(time + 0.25)
     if before is None or after is None:
         return True
-    size, same = (48, 36), np.eye(3)
-    template = Template.of(reel.detail(before, size), overlap(same, size, size))
-    return template.fit(reel.detail(after, size), same, rounds=6)[0] < 0.6
+    small = Details(reel, (48, 36))
+    return small.fit(before, small, after, np.eye(3), rounds=6)[0] < 0.6
 
 
 def cuts_at(reel: Reel, span: Span) -> tuple[bool, bool]:

@@ -3,8 +3,8 @@
 import numpy as np
 
 from vcd.match import UNPROVEN_SCORE
+from vcd.methods.geometric.changes import change
 from vcd.methods.geometric.copies import SHORTEST, Copy
-from vcd.methods.geometric.cuts import change
 from vcd.methods.geometric.ends import cuts_at, exact_end
 from vcd.methods.geometric.lens import PLAIN
 from vcd.methods.geometric.line import FASTEST, SLOWEST
@@ -16,6 +16,7 @@ from vcd.methods.geometric.steps import (
     motion_along,
     share_at_rest,
     spread_of_motion,
+    trace_of,
     uncovered_tiles,
 )
 from vcd.methods.geometric.stills import UNCHANGED, held, same_picture
@@ -25,6 +26,7 @@ from vcd.video import Frame
 
 SHORTEST_STILL = 1.9  # seconds
 LONGEST_BLANK = 2.0  # seconds of shared black, at either end, that count as part of the copy
+LEAST_MOVING = 0.7  # steps
 LEAST_UNCOVERED = 0.3
 LEAST_SPREAD = 0.07
 LENS_DISCOUNT = 0.1  # by which a lens flatters the agreement
@@ -35,9 +37,10 @@ def best_reading(walk: Walk) -> Copy | None:
     plain = judge(walk)
     again = refocused(walk)
     other = judge(again) if again else None
-    if other and plain and plain.agreement and other.seconds < plain.seconds + 0.5:
-        return plain
-    return other or plain
+    if other is None or plain is None:
+        return other or plain
+    enough = plain.seconds + 0.5 if plain.agreement else plain.seconds / 2
+    return other if other.seconds >= enough else plain
 
 
 def judge(walk: Walk) -> Copy | None:
@@ -52,7 +55,7 @@ def judge(walk: Walk) -> Copy | None:
 
     agreement, moving = motion_along(steps, counted)
     is_proven = (
-        moving >= 0.7
+        moving >= LEAST_MOVING
         and agreement >= _bar(walk, stretch, moving, share)
         and share >= LEAST_UNCOVERED
         and SLOWEST < walk.line.speed < FASTEST
@@ -61,22 +64,24 @@ def judge(walk: Walk) -> Copy | None:
     if walk.lens != PLAIN:
         # It is a second chance, so the evidence must be whole: no clock in a corner will do.
         is_proven &= moving > 2.5 and spread_of_motion(steps, counted) > LEAST_SPREAD
-        if not is_proven or _scene_goes_on(walk, stretch):
-            return None
+        is_proven &= not _scene_goes_on(walk, stretch)
         agreement -= LENS_DISCOUNT
     elif is_still:
-        _check_fine_detail(walk, counted if is_proven and moving > 3 else np.ones_like(counted))
-        stretch = _best_stretch(walk, counted)
-        steps = walk.steps[stretch]
-        # A fixed camera rests now and then; a still lasts until the picture is replaced.
-        if len(steps) < 2 or (not is_proven and _scene_goes_on(walk, stretch, still_moving=True)):
-            return None
-        agreement, moving = motion_along(steps, counted)
-        is_proven &= moving >= 0.7
-    elif not is_proven:
-        return None
+        return _as_still(walk, counted, is_proven, moving)
+    return _copy(walk, stretch, counted, agreement, is_still) if is_proven else None
 
-    return _copy(walk, stretch, agreement if is_proven else 0.0, moving, is_still)
+
+def _as_still(walk: Walk, counted: np.ndarray, is_proven: bool, moving: float) -> Copy | None:
+    """Where little moves, fine detail must agree too; then motion need prove nothing."""
+    _check_fine_detail(walk, counted if is_proven and moving > 3 else np.ones_like(counted))
+    stretch = _best_stretch(walk, counted)
+    steps = walk.steps[stretch]
+    # A fixed camera rests now and then; a still lasts until the picture is replaced.
+    if len(steps) < 2 or (not is_proven and _scene_goes_on(walk, stretch, still_moving=True)):
+        return None
+    agreement, moving = motion_along(steps, counted)
+    is_proven &= moving >= LEAST_MOVING and agreement > 0
+    return _copy(walk, stretch, counted, agreement if is_proven else 0.0, still=True)
 
 
 def _score(agreement: float, moving: float, likeness: float) -> float:
@@ -99,13 +104,16 @@ def _bar(walk: Walk, stretch: slice, moving: float, share: float) -> float:
     return min(0.93, floor + luck / (moving + 1) ** 0.6)
 
 
-def _copy(walk: Walk, stretch: slice, agreement: float, moving: float, still: bool) -> Copy | None:
+def _copy(
+    walk: Walk, stretch: slice, counted: np.ndarray, agreement: float, still: bool
+) -> Copy | None:
     steps = walk.steps[stretch]
     lead_reel, follow_reel = walk.pairing.lead.reel, walk.pairing.follow.reel
     if agreement:
         before = walk.steps[stretch.start - 1] if stretch.start else None
         after = walk.steps[stretch.stop] if stretch.stop < len(walk.steps) else None
         lead = exact_end(walk, steps[0], before, -1), exact_end(walk, steps[-1], after, 1)
+        lead = lead_reel.clip(lead)
         follow = follow_reel.clip((walk.line.at(lead[0]), walk.line.at(lead[1])))
         lead = walk.line.when(follow[0]), walk.line.when(follow[1])
     else:  # no moment is the right one, so give all the time that the picture is shown
@@ -117,9 +125,9 @@ def _copy(walk: Walk, stretch: slice, agreement: float, moving: float, still: bo
         return None
     transform = np.median([step.transform for step in steps if step.is_alike], axis=0)
     cuts = cuts_at(lead_reel, lead), cuts_at(follow_reel, follow)
-    looks = np.array([(step.time, step.likeness) for step in steps if step.is_alike]).T
-    score = _score(agreement, moving, float(looks[1].mean()))
-    return Copy(lead, follow, score, transform, still, agreement, looks, *cuts)
+    trace = trace_of([step for step in steps if step.is_alike], counted)
+    score = _score(agreement, float(trace["weight"].sum()), float(trace["likeness"].mean()))
+    return Copy(lead, follow, score, transform, still, agreement, trace, *cuts)
 
 
 def _best_stretch(walk: Walk, counted: np.ndarray) -> slice:

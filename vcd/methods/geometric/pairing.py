@@ -10,16 +10,17 @@ import numpy as np
 
 from vcd.match import Box
 from vcd.methods.blank import is_colour_bars
-from vcd.methods.geometric.align import Size, Template, inverse, overlap, slid
+from vcd.methods.geometric.align import inverse, overlap, slid
 from vcd.methods.geometric.edits import shared_boxes
 from vcd.methods.geometric.reel import PIXELS, Reel
-from vcd.video import Frame
+from vcd.methods.geometric.template import Template
+from vcd.video import Frame, Size
 
 SHARED_PIXELS = 6500  # at which the part that both pictures show is compared
 TILE = 4
 LEAST_LIKENESS = 0.25
 SPACING = 0.1  # seconds between the frames that a search tries first
-PLAIN = 0.015  # the energy of detail below which a picture shows nothing
+BLANK_ENERGY = 0.015  # the energy of detail below which a picture shows nothing
 
 
 def _area(box: Box) -> float:
@@ -55,6 +56,11 @@ class Details(NamedTuple):
     def template(self, frame: Frame, transform: np.ndarray, other: "Details") -> Template:
         return Template.of(self.of(frame), overlap(transform, self.size, other.size))
 
+    def fit(
+        self, frame: Frame, other: "Details", partner: Frame, start: np.ndarray, rounds: int
+    ) -> tuple[float, np.ndarray]:
+        return self.template(frame, start, other).fit(other.of(partner), start, rounds)
+
 
 @dataclass(frozen=True)
 class Sighting:
@@ -87,6 +93,11 @@ class Pairing:
         inside = overlap(transform, self.lead.size, self.follow.size)
         return Template.of(self.lead.of(frame), inside * self._shown)
 
+    def fit(
+        self, frame: Frame, partner: Frame, start: np.ndarray, rounds: int
+    ) -> tuple[float, np.ndarray]:
+        return self.template(frame, start).fit(self.follow.of(partner), start, rounds)
+
     def without(self, counted: np.ndarray) -> Self:
         """The same pairing, blind to the lead's tiles that are not `counted`."""
         blind = copy(self)
@@ -98,9 +109,11 @@ class Pairing:
     ) -> bool:
         if is_colour_bars(frame.image):
             return is_colour_bars(partner.image)
-        if energy > PLAIN:
+        if energy > BLANK_ENERGY:
             return False
-        return self.follow.template(partner, inverse(transform), self.lead).energy < 2 * PLAIN
+        return (
+            self.follow.template(partner, inverse(transform), self.lead).energy < 2 * BLANK_ENERGY
+        )
 
     def sight(
         self, time: float, around: float, reach: float, transform: np.ndarray, afresh: bool = False
@@ -157,13 +170,10 @@ class Pairing:
         likeness, fitted, partner = max(fits, key=lambda fit: fit.likeness)
         if likeness < 0.7:
             start = slid(lead.of(frame), follow.of(partner), transform)
-            moved = lead.template(frame, start, follow).fit(follow.of(partner), start, 10)
+            moved = lead.fit(frame, follow, partner, start, rounds=10)
             if moved[0] > max(likeness + 0.1, 0.5):
                 fitted = moved[1]
-        refits = (
-            self.template(frame, start).fit(self.follow.of(partner), start, rounds=6)
-            for start in (fitted, transform)
-        )
+        refits = (self.fit(frame, partner, start, rounds=6) for start in (fitted, transform))
         return max(refits, key=lambda fit: fit[0])[1]
 
 

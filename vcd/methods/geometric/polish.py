@@ -28,8 +28,7 @@ def polished(pairing: Pairing, line: Line, steps: list[Step], is_lost: bool) -> 
         likenesses, fitted = np.zeros(len(times)), starts.copy()
         for n, other in enumerate(np.interp(times, times[[0, -1]], ends)):
             if (frame := frames[n]) and (partner := reel.at(other)):
-                template = pairing.template(frame, starts[n])
-                likenesses[n], fitted[n] = template.fit(pairing.follow.of(partner), starts[n], 4)
+                likenesses[n], fitted[n] = pairing.fit(frame, partner, starts[n], rounds=4)
         return float(_merit(likenesses, fitted)), fitted
 
     first = ends = np.array([line.at(times[0]), line.at(times[-1])])
@@ -105,10 +104,8 @@ def _profile(
             partner = follow.reel.at((centre + offset) * SPACING)
             if partner is None or failures == 4:
                 break
-            _, rough = lead.template(frame, start, follow).fit(follow.of(partner), start, 6)
-            likeness, fitted = pairing.template(frame, rough).fit(
-                pairing.follow.of(partner), rough, 3
-            )
+            _, rough = lead.fit(frame, follow, partner, start, rounds=6)
+            likeness, fitted = pairing.fit(frame, partner, rough, rounds=3)
             likenesses[REACH + offset], transforms[REACH + offset] = likeness, fitted
             is_alike = likeness > 0.6 * likenesses.max()
             start, failures = (fitted, 0) if is_alike else (start, failures + 1)

@@ -10,7 +10,7 @@ import numpy as np
 
 from vcd.methods.geometric.codes import ODD_BITS, WORDS
 from vcd.methods.geometric.compiled import compiled, count_ones, leaf, lowest_one
-from vcd.methods.geometric.frames import Codes
+from vcd.methods.geometric.samples import Codes
 
 MOST_BITS = 13  # in which two codes may differ
 POINT_BITS = 8

@@ -8,8 +8,8 @@ import numpy as np
 from vcd.methods.geometric.anchors import ANCHOR, agree_in_looks, agree_in_place
 from vcd.methods.geometric.compiled import compiled, leaf
 from vcd.methods.geometric.consensus import FEWEST_POINTS
-from vcd.methods.geometric.frames import Codes, Frames, gather
 from vcd.methods.geometric.postings import POINT, POINT_BITS, Postings, look_up, post
+from vcd.methods.geometric.samples import Codes, Samples, gather
 from vcd.methods.protocol import Fingerprint
 
 NEIGHBOURS = 3  # query frames on each side; one that has far fewer votes than they is passed over
@@ -19,7 +19,7 @@ BLOCK_FRAMES = 4000  # archive frames gathered at a time, so that they stay in t
 
 class Index(NamedTuple):
     spans: np.ndarray  # each query's start and end
-    frames: Frames
+    frames: Samples
     postings: Postings
 
 
@@ -60,7 +60,7 @@ def _vote(
 
 
 @compiled
-def _scan(queries: Frames, postings: Postings, videos: Frames, codes: Codes) -> np.ndarray:
+def _scan(queries: Samples, postings: Postings, videos: Samples, codes: Codes) -> np.ndarray:
     anchors, found = np.empty(256, ANCHOR), 0
     votes = np.zeros(2 * len(queries.time), np.int16)
     latest = np.full(len(votes), -1, np.int32)

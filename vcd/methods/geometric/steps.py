@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -11,6 +12,7 @@ MOVING = 1.0  # the amount of motion that counts half
 CHANCE = 0.35  # the agreement of motion that counts neither for nor against
 AT_REST = 0.15  # the evidence of a step that looks alike and does not move
 STILL = 0.7  # the share of steps at rest that makes a copy a still
+_TRACE = [(name, float) for name in ("time", "likeness", "agreement", "weight")]
 
 
 @dataclass
@@ -25,6 +27,10 @@ class Step:
     looks: np.ndarray | None = None  # tile products of the two pictures, if they are alike
     changes: np.ndarray | None = None  # and of their changes since the step before
     cut_at: float | None = None  # the lead's time of a jump cut that the walk ends at
+
+    @classmethod
+    def cut(cls, time: float, partner_time: float, transform: np.ndarray, at: float) -> Self:
+        return cls(time, partner_time, 0, transform, False, False, False, cut_at=at)
 
     @cached_property
     def flicker(self) -> float:
@@ -53,11 +59,17 @@ def uncovered_tiles(steps: list[Step]) -> tuple[np.ndarray, float]:
     return counted, float((counted * shown).sum() / (shown.sum() + 1e-6))
 
 
+def trace_of(steps: list[Step], counted: np.ndarray) -> np.ndarray:
+    """For each step: its time, its likeness, and its motion's agreement and weight."""
+    seen = ((step.time, step.likeness, *step.motion(counted)) for step in steps)
+    return np.array([(*row, amount / (amount + MOVING)) for *row, amount in seen], _TRACE)
+
+
 def motion_along(steps: list[Step], counted: np.ndarray) -> tuple[float, float]:
     """How well the motion agrees, and about how many steps have any."""
-    agreements, amounts = np.array([step.motion(counted) for step in steps]).T
-    weights = amounts / (amounts + MOVING)
-    return float(agreements @ weights / (weights.sum() + 1e-6)), float(weights.sum())
+    trace = trace_of(steps, counted)
+    moving = float(trace["weight"].sum())
+    return float(trace["agreement"] @ trace["weight"]) / (moving + 1e-6), moving
 
 
 def spread_of_motion(steps: list[Step], counted: np.ndarray) -> float:

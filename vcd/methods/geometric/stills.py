@@ -6,10 +6,10 @@ from itertools import takewhile
 import cv2
 import numpy as np
 
-from vcd.methods.geometric.align import Template, overlap, warp
-from vcd.methods.geometric.cuts import change, changes
+from vcd.methods.geometric.align import overlap, warp
+from vcd.methods.geometric.changes import change, changes
 from vcd.methods.geometric.motion import tile_products
-from vcd.methods.geometric.pairing import Pairing, matching_sizes
+from vcd.methods.geometric.pairing import Details, Pairing, matching_sizes
 from vcd.methods.geometric.reel import Reel
 from vcd.spans import Span
 from vcd.video import Frame
@@ -25,14 +25,10 @@ def _fine_tiles(
 ) -> np.ndarray:
     finest = min(FINE_PIXELS, pairing.resolved_pixels)
     size, other_size = matching_sizes(transform, pairing.lead.reel.aspect, finest)
-    own, other = (
-        pairing.lead.reel.detail(frame, size),
-        pairing.follow.reel.detail(partner, other_size),
-    )
-    _, transform = Template.of(own, overlap(transform, size, other_size)).fit(
-        other, transform, rounds=5
-    )
-    return tile_products(own, warp(other, transform, size), overlap(transform, size, other_size))
+    lead, follow = Details(pairing.lead.reel, size), Details(pairing.follow.reel, other_size)
+    _, transform = lead.fit(frame, follow, partner, transform, rounds=5)
+    laid = warp(follow.of(partner), transform, size)
+    return tile_products(lead.of(frame), laid, overlap(transform, size, other_size))
 
 
 def same_picture(

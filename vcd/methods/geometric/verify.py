@@ -1,6 +1,7 @@
 """Prove or reject the anchors between one query and one video, by decoding around them."""
 
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from vcd.match import Match
 from vcd.methods.geometric.agenda import Agenda
 from vcd.methods.geometric.align import inverse
 from vcd.methods.geometric.candidates import Evidence
-from vcd.methods.geometric.copies import Copy, distinct, within
+from vcd.methods.geometric.copies import Copy, distinct
 from vcd.methods.geometric.edits import mirroring_and_rotation, shared_boxes
 from vcd.methods.geometric.judge import best_reading
 from vcd.methods.geometric.line import Line
@@ -17,7 +18,7 @@ from vcd.methods.geometric.reel import Reel
 from vcd.methods.geometric.retrace import retraced
 from vcd.methods.geometric.scenes import moments
 from vcd.methods.geometric.walk import Walk
-from vcd.spans import Span
+from vcd.spans import Span, within
 from vcd.video import Video
 
 SEED_LIKENESS = 0.33
@@ -33,17 +34,17 @@ class Verifier:
         self.query_leads = self.query.period > 1.3 * self.video.period
         self.lead, self.follow = (self.video, self.query)[:: -1 if self.query_leads else 1]
         self.agenda = Agenda(evidence.anchors, self.query_leads)
-        self._sequels: list[tuple[Pairing, Sighting, float]] = []  # each with its speed
+        self._seeds_beyond: list[tuple[Pairing, Sighting, float]] = []  # each with its speed
         self._judged: list[Copy] = []
         self.copies: list[Copy] = []
 
     def matches(self) -> list[Match]:
         for anchor in self.agenda:
             self._examine(anchor)
-            while self._sequels:
-                pairing, seed, speed = self._sequels.pop()
+            while self._seeds_beyond:
+                pairing, seed, speed = self._seeds_beyond.pop()
                 if not self._is_explained(seed.time, seed.partner.time):
-                    self._finds_copy(pairing, seed, speed)
+                    self._walk_from(pairing, seed, speed)
         return [self._match(copy) for copy in self.copies]
 
     def _examine(self, anchor: int) -> None:
@@ -55,7 +56,7 @@ class Verifier:
             return
         if self._is_explained(seed.time, seed.partner.time):
             return
-        if not self._is_echo(seed) and self._finds_copy(pairing, seed):
+        if not self._is_echo(seed) and self._walk_from(pairing, seed):
             return
         # Beside a still there may be other stills, which no search by motion would find.
         is_still = self._is_explained(seed.time, seed.partner.time, by_stills=True)
@@ -78,13 +79,14 @@ class Verifier:
             for copy in self.copies
         )
 
-    def _finds_copy(self, pairing: Pairing, seed: Sighting, speed: float | None = None) -> bool:
+    def _walk_from(self, pairing: Pairing, seed: Sighting, speed: float | None = None) -> bool:
         """Walk from the seed, and say whether motion proved a copy not yet known."""
         line = Line(seed.time, seed.partner.time, speed)
         walk = retraced(Walk(pairing, seed, line, self.agenda.times))
         copy = best_reading(walk)
         if copy:
-            self._judged.append(copy)
+            copy = reduce(Copy.short_of, self.copies, copy)
+            self._judged = [*(known.short_of(copy) for known in self._judged), copy]
             self.copies = distinct(self._judged)
         if copy is None or not any(known is copy for known in self.copies):
             if walk.usual_likeness > 0.6:
@@ -92,7 +94,7 @@ class Verifier:
                 self.agenda.strike_echoes(walk.span, (line.at(start), line.at(end)))
             return False
         self.agenda.explain(copy)
-        self._sequels += [(pairing, seed, walk.line.speed) for seed in _sequels(walk, copy)]
+        self._seeds_beyond += [(pairing, seed, walk.line.speed) for seed in _sequels(walk, copy)]
         return copy.agreement > 0
 
     def _search_scene(
@@ -110,7 +112,7 @@ class Verifier:
                 continue
             seed = pairing.sight(time, other, 0.1, transform)
             if not (
-                seed and seed.likeness >= SEED_LIKENESS and self._finds_copy(pairing, seed, speed)
+                seed and seed.likeness >= SEED_LIKENESS and self._walk_from(pairing, seed, speed)
             ):
                 failures.append((time, other))
 
@@ -137,7 +139,7 @@ def _sequels(walk: Walk, copy: Copy) -> Iterator[Sighting]:
     reach = 0.1 if walk.line.sightings > 8 else 0.6
     for time, edge in zip(np.add(copy.lead, (-BEYOND, BEYOND)), copy.follow, strict=True):
         seed = walk.pairing.sight(time, walk.line.at(time), reach, copy.transform)
-        if seed is None or seed.is_blank or seed.likeness < 0.7 * copy.likeness:
+        if seed is None or seed.is_blank or seed.likeness < max(0.7 * copy.likeness, SEED_LIKENESS):
             continue
         # A shot that runs on is bound to look like the copy's last frame.
         if abs(seed.partner.time - edge) > BEYOND / 2:

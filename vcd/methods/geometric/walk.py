@@ -100,7 +100,7 @@ class Walk:
         for number in count(1):
             time = start + direction * number * self.stride
             if laid and (cut := jump_cut(self.pairing, self.line, transform, last.time, time)):
-                yield Step(time, self.line.at(time), 0, transform, False, False, False, cut_at=cut)
+                yield Step.cut(time, self.line.at(time), transform, cut)
                 return
             sighting = self._sight(time, self._reach(time, number), transform, before)
             if sighting is None:

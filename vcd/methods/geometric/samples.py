@@ -8,7 +8,7 @@ import numpy as np
 from vcd.methods.protocol import Fingerprint
 
 
-class Frames(NamedTuple):
+class Samples(NamedTuple):
     """Frame n belongs to fingerprint `owner[n]`, and has points `first[n]` to `first[n + 1]`."""
 
     owner: np.ndarray
@@ -28,12 +28,12 @@ class Codes(NamedTuple):
     code: np.ndarray
 
 
-def gather(fingerprints: Sequence[Fingerprint]) -> tuple[Frames, Codes]:
+def gather(fingerprints: Sequence[Fingerprint]) -> tuple[Samples, Codes]:
     def joined(name: str) -> np.ndarray:
         return np.concatenate([fingerprint.arrays[name] for fingerprint in fingerprints])
 
     lengths = [len(fingerprint.arrays["time"]) for fingerprint in fingerprints]
     owner = np.repeat(np.arange(len(fingerprints)), lengths)
     first = np.concatenate([[0], np.cumsum(joined("count"), dtype=np.int64)])
-    frames = Frames(owner, first, *map(joined, Frames._fields[2:]))
+    frames = Samples(owner, first, *map(joined, Samples._fields[2:]))
     return frames, Codes(*map(joined, Codes._fields))
