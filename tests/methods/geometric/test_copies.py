@@ -9,6 +9,10 @@ import pytest
 import vcd
 from vcd.demo.scenes import FPS, HEIGHT, WIDTH, film
 from vcd.encoding import write_video
+from vcd.methods.geometric.pairing import Pairing
+from vcd.methods.geometric.reel import Reel
+from vcd.methods.geometric.scenes import moments
+from vcd.video import Video
 
 SIZE = (WIDTH, HEIGHT)
 
@@ -158,6 +162,26 @@ def test_a_fixed_camera_matches_only_at_the_right_moment(compare, original):
     (match,) = compare(day[27 * FPS : 33 * FPS], day)
     assert times(match) == pytest.approx((0, 6, 27, 33), abs=0.1)
     assert compare(fixed_camera(original[0], 2, 8), day) == []
+
+
+@pytest.mark.parametrize("copy_leads", [True, False])
+def test_a_shaken_fixed_camera_is_placed_once_it_is_steadied(tmp_path, original, copy_leads):
+    def shaken(frame, number):
+        left, top = round(55 + 20 * np.sin(number / 6)), round(30 + 10 * np.sin(number / 7))
+        return cv2.resize(frame[top : top + 298, left : left + 530], SIZE)
+
+    day = list(fixed_camera(original[0], 3, 16))
+    crop = np.array([[530 / WIDTH, 0, 55 / WIDTH], [0, 298 / HEIGHT, 30 / HEIGHT], [0, 0, 1]])
+    with (
+        Video(write_video(tmp_path / "a.mp4", map(shaken, day[8 * FPS :], count()))) as copy,
+        Video(write_video(tmp_path / "b.mp4", day)) as whole,
+    ):
+        reels, order = [Reel(video, (0, 16)) for video in (copy, whole)], 1 if copy_leads else -1
+        transform = np.linalg.matrix_power(crop, order)
+        pairing = Pairing(*reels[::order], transform)
+        wrong_moment = pairing.sight(0, 0, 0, transform)
+        best = next(moments(pairing, wrong_moment, (0, 16), (0, 16), steadied=True))
+    assert (best.other - best.time, best.speed) == pytest.approx((8 * order, 1), abs=0.15)
 
 
 def test_an_empty_room_that_people_enter_in_fits_is_no_still(compare, original):

@@ -37,6 +37,10 @@ class Copy:
         """A close fit outweighs a longer line that only roughly fits."""
         return self.seconds / (1.03 - self.agreement) / (1.01 - self.likeness) ** 0.5
 
+    def meets(self, lead: Span, follow: Span) -> bool:
+        """Whether it has a share in either stretch."""
+        return min(gap_between(self.lead, lead), gap_between(self.follow, follow)) < 0
+
     def repeats(self, known: "Copy") -> bool:
         """Whether it is another reading of the same occurrence."""
         pairs = (self.lead, known.lead), (self.follow, known.follow)

@@ -1,14 +1,16 @@
 """Find the right moment in a scene that looks the same throughout, by its motion alone."""
 
 from collections.abc import Iterator
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
-from vcd.methods.geometric.align import overlap, warp
+from vcd.methods.geometric.align import inverse, overlap, warp
 from vcd.methods.geometric.compiled import compiled
-from vcd.methods.geometric.pairing import Details, Pairing
+from vcd.methods.geometric.pairing import Details, Pairing, Sighting
 from vcd.spans import Span
+from vcd.video import Frame, Size
 
 LEAD_RATE, FOLLOW_RATE = 5, 12.5
 SPEEDS = 2.0 ** (np.arange(-12, 13) / 12)
@@ -18,22 +20,48 @@ CHANCE, LEAST_CHANCE = 0.6, 0.08
 LEAST_SUM = 1.2
 
 
-def _movements(
-    details: Details, span: Span, rate: float, transform: np.ndarray | None, inside: np.ndarray
-) -> np.ndarray:
-    """For each tick, how the picture differs from the second around it, as a unit vector."""
-    shown = np.flatnonzero(inside)
-    ticks = np.arange(span[0], span[1], 1 / rate)
-    pictures = np.zeros((len(ticks), len(shown)), np.float32)
-    for row, tick in zip(pictures, ticks, strict=True):
-        if frame := details.reel.at(tick):
-            picture = details.of(frame)
-            if transform is not None:
-                picture = warp(picture, transform, inside.shape[::-1])
-            row[:] = picture.ravel()[shown]
-    changes = pictures - cv2.blur(pictures, (1, round(1.4 * rate) | 1))
-    changes -= changes.clip(-0.025, 0.025)  # the encoder's flicker
-    return changes / np.sqrt((changes**2).sum(1, keepdims=True) + 0.015)
+class Moment(NamedTuple):
+    time: float
+    other: float
+    speed: float
+    transform: np.ndarray
+
+
+class _Take(NamedTuple):
+    """One side of a scene: its ticks, and at each the transform from the seed's frame."""
+
+    details: Details
+    ticks: np.ndarray
+    transforms: np.ndarray
+
+    @classmethod
+    def of(cls, details: Details, span: Span, rate: float, transform: np.ndarray) -> Self:
+        ticks = np.arange(*details.reel.clip(span), 1 / rate)
+        return cls(details, ticks, np.repeat(transform[None], len(ticks), axis=0))
+
+    def steady(self, lead: Details, scenery: Frame, time: float) -> float:
+        """Follow the scenery both ways from `time`. Tells how far it usually strays."""
+        first = self.transforms[0].copy()
+        middle = int(self.ticks.searchsorted(time))
+        for numbers in (range(middle, len(self.ticks)), range(middle - 1, -1, -1)):
+            last = first
+            for n in numbers:
+                if frame := self.details.reel.at(self.ticks[n]):
+                    likeness, fitted = lead.fit(scenery, self.details, frame, last, rounds=8)
+                    last = fitted if likeness > 0.5 else last
+                self.transforms[n] = last
+        return float(np.median(abs(self.transforms - first).max(axis=(1, 2))))
+
+    def movements(self, rate: float, size: Size, shown: np.ndarray) -> np.ndarray:
+        """For each tick, how the picture differs from the second around it, as a unit vector."""
+        pictures = np.zeros((len(self.ticks), len(shown)), np.float32)
+        for row, tick, transform in zip(pictures, self.ticks, self.transforms, strict=True):
+            if frame := self.details.reel.at(tick):
+                row[:] = warp(self.details.of(frame), transform, size).ravel()[shown]
+        changes = pictures - cv2.blur(pictures, (1, round(1.4 * rate) | 1))
+        changes -= changes.clip(-0.025, 0.025)  # the encoder's flicker
+        changes *= cv2.erode(np.sign(abs(pictures)), np.ones((round(1.4 * rate) | 1, 1)))
+        return changes / np.sqrt((changes**2).sum(1, keepdims=True) + 0.015)
 
 
 @compiled
@@ -57,16 +85,24 @@ def _best_runs(gains: np.ndarray, slope: float) -> np.ndarray:
 
 
 def moments(
-    pairing: Pairing, lead_span: Span, follow_span: Span, transform: np.ndarray
-) -> Iterator[tuple[float, float, float]]:
-    """Times in lead and follower that move alike, with the speed between them; best first."""
-    lead, follow = pairing.lead.half, pairing.follow.half
-    lead_span, follow_span = lead.reel.clip(lead_span), follow.reel.clip(follow_span)
-    inside = overlap(transform, lead.size, follow.size)
-    if inside.sum() < 20 or min(end - start for start, end in (lead_span, follow_span)) < 1:
+    pairing: Pairing, seed: Sighting, lead_span: Span, follow_span: Span, steadied: bool
+) -> Iterator[Moment]:
+    """Times in lead and follower that move alike; best first.
+
+    If `steadied`, it is once the scenery is held in place, and only if it strays, as under a
+    moving crop.
+    """
+    lead = _Take.of(pairing.lead.half, lead_span, LEAD_RATE, np.eye(3))
+    follow = _Take.of(pairing.follow.half, follow_span, FOLLOW_RATE, seed.transform)
+    size = lead.details.size
+    shown = np.flatnonzero(overlap(seed.transform, size, follow.details.size))
+    if len(shown) < 20 or len(lead.ticks) < LEAD_RATE or len(follow.ticks) < FOLLOW_RATE:
         return
-    leading = _movements(lead, lead_span, LEAD_RATE, None, inside)
-    gains = leading @ _movements(follow, follow_span, FOLLOW_RATE, transform, inside).T
+    if steadied:
+        takes = (lead, seed.time), (follow, seed.partner.time)
+        if max(take.steady(lead.details, seed.frame, time) for take, time in takes) < 0.01:
+            return
+    gains = lead.movements(LEAD_RATE, size, shown) @ follow.movements(FOLLOW_RATE, size, shown).T
     gains -= np.maximum(
         np.float32(CHANCE) * gains.max(axis=1, keepdims=True), np.float32(LEAST_CHANCE)
     )
@@ -78,4 +114,7 @@ def moments(
         is_peak = (best[:, 0] >= LEAST_SUM) & (best[:, 0] >= np.maximum(sums[:-2], sums[2:]))
         runs += [(*run, speed) for run in best[is_peak].tolist()]
     for _, row, column, speed in sorted(runs, reverse=True):
-        yield lead_span[0] + row / LEAD_RATE, follow_span[0] + column / FOLLOW_RATE, float(speed)
+        nearest = int(np.clip(round(column), 0, len(follow.ticks) - 1))
+        transform = follow.transforms[nearest] @ inverse(lead.transforms[int(row)])
+        other = follow.ticks[0] + column / FOLLOW_RATE
+        yield Moment(float(lead.ticks[int(row)]), float(other), float(speed), transform)

@@ -16,9 +16,9 @@ from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.pairing import Pairing, Sighting
 from vcd.methods.geometric.reel import Reel
 from vcd.methods.geometric.retrace import retraced
-from vcd.methods.geometric.scenes import moments
+from vcd.methods.geometric.scenes import Moment, moments
 from vcd.methods.geometric.walk import Walk
-from vcd.spans import Span, within
+from vcd.spans import within
 from vcd.video import Video
 
 SEED_LIKENESS = 0.33
@@ -61,7 +61,9 @@ class Verifier:
         # Beside a still there may be other stills, which no search by motion would find.
         is_still = self._is_explained(seed.time, seed.partner.time, by_stills=True)
         if scene := self.agenda.take_scene(anchor, is_spent=not is_still):
-            self._search_scene(pairing, *scene, seed.transform)
+            self._try_moments(pairing, moments(pairing, seed, *scene, steadied=False))
+            if not any(copy.agreement and copy.meets(*scene) for copy in self.copies):
+                self._try_moments(pairing, moments(pairing, seed, *scene, steadied=True))
 
     def _is_explained(self, time: float, other: float, by_stills: bool = False) -> bool:
         return any(
@@ -97,11 +99,9 @@ class Verifier:
         self._seeds_beyond += [(pairing, seed, walk.line.speed) for seed in _sequels(walk, copy)]
         return copy.agreement > 0
 
-    def _search_scene(
-        self, pairing: Pairing, lead: Span, follow: Span, transform: np.ndarray
-    ) -> None:
+    def _try_moments(self, pairing: Pairing, found: Iterator[Moment]) -> None:
         failures: list[tuple[float, float]] = []
-        for time, other, speed in moments(pairing, lead, follow, transform):
+        for time, other, speed, transform in found:
             if len(failures) == TRIES_IN_A_SCENE:
                 break
             was_tried = any(

@@ -99,7 +99,9 @@ class Walk:
         transform = before = last.transform
         for number in count(1):
             time = start + direction * number * self.stride
-            if laid and (cut := jump_cut(self.pairing, self.line, transform, last.time, time)):
+            # Under a moving crop every frame is a small jump.
+            is_steady = laid and not _has_moved(before, transform)
+            if is_steady and (cut := jump_cut(self.pairing, self.line, transform, last.time, time)):
                 yield Step.cut(time, self.line.at(time), transform, cut)
                 return
             sighting = self._sight(time, self._reach(time, number), transform, before)
@@ -127,7 +129,7 @@ class Walk:
         around = self.line.at(time)
         if not self.pairing.follow.reel.holds(around + np.sign(self.seed.time - time) * reach):
             return None
-        is_moving = abs(transform - before).max() > 0.015 * abs(transform[:2, :2]).max()
+        is_moving = _has_moved(before, transform)
         sighting = self.pairing.sight(time, around, reach, transform, afresh=is_moving)
         if sighting and not sighting.is_blank and sighting.likeness < 0.85 * self.usual_likeness:
             # The crop may be moving, or the last fit may have strayed.
@@ -158,3 +160,7 @@ class Walk:
         self._looks = self._looks + step.looks
         self._likenesses.append(step.likeness)
         return step, laid
+
+
+def _has_moved(before: np.ndarray, transform: np.ndarray) -> bool:
+    return bool(abs(transform - before).max() > 0.015 * abs(transform[:2, :2]).max())
