@@ -119,7 +119,9 @@ class Verifier:
     def _match(self, copy: Copy) -> Match:
         spans = (*copy.lead, *copy.follow) if self.query_leads else (*copy.follow, *copy.lead)
         transform = copy.transform if self.query_leads else inverse(copy.transform)
-        query_start, query_end, video_start, video_end = (round(float(time), 3) for time in spans)
+        query_start, query_end, video_start, video_end = (
+            round(max(0.0, float(time)), 3) for time in spans
+        )
         return Match(
             query_start,
             query_end,
