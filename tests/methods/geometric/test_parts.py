@@ -74,7 +74,8 @@ def test_words_are_the_nearest_by_brute_force(method):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_the_inverted_file_agrees_with_brute_force(seed):
+@pytest.mark.parametrize("padding", [0, postings.CACHED_POSTINGS])
+def test_the_inverted_file_agrees_with_brute_force(seed, padding):
     rng = np.random.default_rng(seed)
 
     def points(count):
@@ -85,8 +86,11 @@ def test_the_inverted_file_agrees_with_brute_force(seed):
 
     (query, query_facing), (video, video_facing) = points(400), points(50)
     index = postings.post(np.arange(0, 401, 100), query, np.empty(0, np.uint16))
-    hits = np.empty(20_000, np.int64)
-    count = postings.look_up(index, video, 0, 50, hits)
+    index = index._replace(code=np.pad(index.code, (0, padding)))
+    (batch, hits), spans = np.empty((2, 20_000), np.int64), np.empty((50, 2), np.int32)
+    assert not postings.look_up(index, video, 0, 50, batch[:100], spans)
+    assert postings.look_up(index, video, 0, 50, batch, spans)
+    count = postings.hits_of_frame(batch, spans, hits)
     is_near = np.bitwise_count(query_facing[:, None] ^ video_facing) <= postings.MOST_BITS
     q, v = np.nonzero(is_near & (query.word == video.word.T))
     wanted = (2 * (q // 100) + (query.side[q] ^ video.side[v])) << 16 | q % 100 << 8 | v

@@ -16,6 +16,7 @@ MOST_BITS = 13  # in which two codes may differ
 POINT_BITS = 8
 POINT = (1 << POINT_BITS) - 1
 RUN = 64  # postings compared at a time, with vector instructions
+CACHED_POSTINGS = 500_000  # about as many as a processor's cache holds
 
 
 class Postings(NamedTuple):
@@ -65,17 +66,39 @@ def _near(codes: np.ndarray, start: np.uint64, code: np.uint64) -> np.uint64:
     return near
 
 
-@leaf
-def look_up(postings: Postings, codes: Codes, start: int, stop: int, hits: np.ndarray) -> int:
-    """Fill `hits` for the video's points from `start` to `stop`. Gives their number, or -1."""
-    count = 0
-    for point in range(start, stop):
+@compiled
+def _by_word(words: np.ndarray) -> np.ndarray:
+    free = np.zeros(WORDS + 1, np.int32)
+    for word in words:
+        free[word + 1] += 1
+    for n in range(WORDS):
+        free[n + 1] += free[n]
+    order = np.empty(len(words), np.int32)
+    for point, word in enumerate(words):
+        order[free[word]] = point
+        free[word] += 1
+    return order
+
+
+@compiled
+def look_up(
+    postings: Postings, codes: Codes, start: int, stop: int, hits: np.ndarray, spans: np.ndarray
+) -> bool:
+    """Whether the hits of the points from `start` to `stop` fit in `hits`.
+
+    Each point's row of `spans` then says where its own lie. They lack the video's point.
+    """
+    count, order = 0, np.empty(0, np.int32)
+    if len(postings.code) > CACHED_POSTINGS:  # so read each word's postings only once
+        order = _by_word(codes.word[start:stop, 0])
+    for turn in range(stop - start):
+        point = start + (order[turn] if len(order) else turn)
         word, side = codes.word[point, 0], np.int64(codes.side[point])
         code = _facing(codes.code[point], side)
         first, last = postings.first[word], postings.first[word + 1]
         if count + last - first > len(hits):
-            return -1
-        own = side << 2 * POINT_BITS | point - start
+            return False
+        own, spans[point, 0] = side << 2 * POINT_BITS, count
         while last - first >= RUN // 4:
             near = _near(postings.code, np.uint64(first), code)
             while near and first + lowest_one(near) < last:
@@ -88,4 +111,15 @@ def look_up(postings: Postings, codes: Codes, start: int, stop: int, hits: np.nd
             if count_ones(postings.code[n] ^ code) <= MOST_BITS:
                 hits[count] = np.int64(postings.source[n]) << POINT_BITS ^ own
                 count += 1
+        spans[point, 1] = count
+    return True
+
+
+@leaf
+def hits_of_frame(hits: np.ndarray, spans: np.ndarray, out: np.ndarray) -> int:
+    """Gather the whole hits of the points that have these spans. Gives their number."""
+    count = 0
+    for point in range(len(spans)):
+        for n in range(spans[point, 0], spans[point, 1]):
+            out[count], count = hits[n] | point, count + 1
     return count

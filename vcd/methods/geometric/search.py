@@ -8,13 +8,14 @@ import numpy as np
 from vcd.methods.geometric.anchors import ANCHOR, agree_in_looks, agree_in_place
 from vcd.methods.geometric.compiled import compiled, leaf
 from vcd.methods.geometric.consensus import FEWEST_POINTS
-from vcd.methods.geometric.postings import POINT, POINT_BITS, Postings, look_up, post
+from vcd.methods.geometric.postings import POINT, POINT_BITS, Postings, hits_of_frame, look_up, post
 from vcd.methods.geometric.samples import Codes, Samples, gather
 from vcd.methods.protocol import Fingerprint
 
 NEIGHBOURS = 3  # query frames on each side; one that has far fewer votes than they is passed over
 MOST_HITS = 400  # between two frames; a pattern that repeats gives thousands, and tells no more
 BLOCK_FRAMES = 4000  # archive frames gathered at a time, so that they stay in the cache
+BATCH_HITS = 1 << 22  # fewer frames are looked up together if they have more
 
 
 class Index(NamedTuple):
@@ -64,14 +65,21 @@ def _scan(queries: Samples, postings: Postings, videos: Samples, codes: Codes) -
     anchors, found = np.empty(256, ANCHOR), 0
     votes = np.zeros(2 * len(queries.time), np.int16)
     latest = np.full(len(votes), -1, np.int32)
-    hits, earlier, ballots = np.empty((3, 1 << 14), np.int64)
+    spans, looked_up = np.empty((len(codes.code), 2), np.int32), 0
+    batch, hits, earlier, ballots = np.empty((4, BATCH_HITS), np.int64)
+    stride = len(videos.time)
     own, used = np.empty(MOST_HITS, np.int64), np.empty(MOST_HITS, np.bool_)
     pairs = np.empty((MOST_HITS, 3), np.complex128)
     for video in range(len(videos.time)):
-        count = look_up(postings, codes, videos.first[video], videos.first[video + 1], hits)
-        while count < 0:
-            hits, earlier, ballots = np.empty((3, 2 * len(hits)), np.int64)
-            count = look_up(postings, codes, videos.first[video], videos.first[video + 1], hits)
+        while looked_up <= video:
+            stop = min(video + stride, len(videos.time))
+            if look_up(postings, codes, videos.first[video], videos.first[stop], batch, spans):
+                looked_up = stop
+            elif stride > 1:
+                stride //= 2
+            else:
+                batch, hits, earlier, ballots = np.empty((4, 2 * len(batch)), np.int64)
+        count = hits_of_frame(batch, spans[videos.first[video] : videos.first[video + 1]], hits)
         for ballot in ballots[: _vote(hits[:count], votes, latest, earlier, ballots)]:
             if not _is_peak(queries.owner, votes, ballot):
                 continue
