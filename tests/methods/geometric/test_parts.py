@@ -8,6 +8,7 @@ from vcd.demo.scenes import film
 from vcd.methods.geometric import blobs, codes, postings, sift
 from vcd.methods.geometric.align import detail, overlap, slid, warp
 from vcd.methods.geometric.consensus import consensus
+from vcd.methods.geometric.copies import Copy, distinct
 from vcd.methods.geometric.edits import mirroring_and_rotation, shared_boxes
 from vcd.methods.geometric.fingerprint import describe_frames
 from vcd.methods.geometric.line import Line
@@ -187,3 +188,23 @@ def test_what_is_found_for_a_pair_does_not_depend_on_the_rest(method):
         return pair.evidence.anchors[fields].tolist()
 
     assert anchors([2], [3], 2, 3) == anchors([0, 2, 4], [1, 3, 4], 2, 3)
+
+
+@pytest.mark.parametrize(
+    ("agreement", "weight", "kept_until"), [(0.0, 0.0, 20), (0.7, 1.0, 20), (0.0, 1.0, 15)]
+)
+def test_a_whole_reading_beats_a_cleaner_part_unless_its_rest_moves_otherwise(
+    agreement, weight, kept_until
+):
+    def reading(end, usual_agreement):
+        rows = [(t, 0.98, *((1, 1) if t < 15 else (agreement, weight))) for t in np.arange(end)]
+        trace = np.array(
+            rows, [(name, float) for name in ["time", "likeness", "agreement", "weight"]]
+        )
+        cuts = (False, False)
+        return Copy(
+            (0, end), (1, end + 1), 0.9, np.eye(3), False, usual_agreement, trace, cuts, cuts
+        )
+
+    (kept,) = distinct([reading(15, 0.99), reading(20, 0.85)])
+    assert kept.lead == (0, kept_until)

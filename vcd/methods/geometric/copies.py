@@ -104,13 +104,13 @@ class Copy:
         return self
 
     def extends(self, part: "Copy") -> bool:
-        """Whether it holds `part` and goes on moving alike, as where a banner comes or goes."""
+        """Whether it holds `part` and goes on along its line, under a banner or at rest."""
         if share_of(part.lead, self.lead) < 0.9 or self.seconds < part.seconds + SHORTEST:
             return False
         times = self.trace["time"]
         rest = self.trace[(times < part.lead[0]) | (times > part.lead[1])]
-        moves_alike = rest["agreement"] @ rest["weight"] > 0.6 * max(rest["weight"].sum(), 3)
-        return bool(self.agreement and moves_alike and self._seconds_off_line(part) < 0.15)
+        disagrees = rest["agreement"] @ rest["weight"] < 0.4 * rest["weight"].sum() - 0.3
+        return bool(self.agreement and not disagrees and self._seconds_off_line(part) < 0.15)
 
     def _seconds_off_line(self, other: "Copy") -> float:
         speed = duration(self.follow) / duration(self.lead)
