@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from vcd.match import Match
+from vcd.spans import gap_between
 
 _LARGEST_GAP = 1.0  # seconds between two pieces that still count as abutting
 _LINE_SLACK = 0.5  # seconds by which two pieces of one copy may disagree where they meet
@@ -42,8 +43,8 @@ def _are_one_still(a: Match, b: Match) -> bool:
 def _overlaps(a: Match, b: Match) -> tuple[float, float]:
     """Seconds in the query, and in the video."""
     return (
-        min(a.query_end, b.query_end) - max(a.query_start, b.query_start),
-        min(a.video_end, b.video_end) - max(a.video_start, b.video_start),
+        -gap_between((a.query_start, a.query_end), (b.query_start, b.query_end)),
+        -gap_between((a.video_start, a.video_end), (b.video_start, b.video_end)),
     )
 
 

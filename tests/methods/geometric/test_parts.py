@@ -14,6 +14,7 @@ from vcd.methods.geometric.fingerprint import describe_frames
 from vcd.methods.geometric.line import Line
 from vcd.methods.geometric.method import QUERY, Geometric
 from vcd.methods.geometric.samples import Codes
+from vcd.methods.geometric.steps import TRACE
 from vcd.methods.geometric.template import Template
 from vcd.methods.geometric.thumbnails import GREY_STEP, thumbnail, unpack
 from vcd.methods.protocol import Fingerprint
@@ -198,9 +199,7 @@ def test_a_whole_reading_beats_a_cleaner_part_unless_its_rest_moves_otherwise(
 ):
     def reading(end, usual_agreement):
         rows = [(t, 0.98, *((1, 1) if t < 15 else (agreement, weight))) for t in np.arange(end)]
-        trace = np.array(
-            rows, [(name, float) for name in ["time", "likeness", "agreement", "weight"]]
-        )
+        trace = np.array(rows, TRACE)
         cuts = (False, False)
         return Copy(
             (0, end), (1, end + 1), 0.9, np.eye(3), False, usual_agreement, trace, cuts, cuts

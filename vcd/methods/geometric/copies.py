@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import starmap
 
 import numpy as np
 
@@ -39,31 +38,22 @@ class Copy:
 
     def meets(self, lead: Span, follow: Span) -> bool:
         """Whether it has a share in either stretch."""
-        return min(gap_between(self.lead, lead), gap_between(self.follow, follow)) < 0
+        return min(self._gaps(lead, follow)) < 0
 
     def repeats(self, known: "Copy") -> bool:
         """Whether it is another reading of the same occurrence."""
-        pairs = (self.lead, known.lead), (self.follow, known.follow)
-        return max(starmap(gap_between, pairs)) < -0.2 and max(starmap(share_of, pairs)) > 0.5
+        share = max(share_of(self.lead, known.lead), share_of(self.follow, known.follow))
+        return max(self._gaps(known.lead, known.follow)) < -0.2 and share > 0.5
 
     def echoes(self, known: "Copy") -> bool:
         """Whether it pairs a stretch of `known` with a lookalike, such as a repeated gesture.
 
         A true second occurrence agrees closely, or fairly well and was cut into its video.
         """
+        lead_gap, follow_gap = self._gaps(known.lead, known.follow)
         for own, other, is_apart, is_spliced in (
-            (
-                self.lead,
-                known.lead,
-                gap_between(self.follow, known.follow) > 1,
-                all(self.follow_cuts),
-            ),
-            (
-                self.follow,
-                known.follow,
-                gap_between(self.lead, known.lead) > 1,
-                all(self.lead_cuts),
-            ),
+            (self.lead, known.lead, follow_gap > 1, all(self.follow_cuts)),
+            (self.follow, known.follow, lead_gap > 1, all(self.lead_cuts)),
         ):
             if share_of(own, other) <= 0.5:
                 continue
@@ -111,6 +101,9 @@ class Copy:
         rest = self.trace[(times < part.lead[0]) | (times > part.lead[1])]
         disagrees = rest["agreement"] @ rest["weight"] < 0.4 * rest["weight"].sum() - 0.3
         return bool(self.agreement and not disagrees and self._seconds_off_line(part) < 0.15)
+
+    def _gaps(self, lead: Span, follow: Span) -> tuple[float, float]:
+        return gap_between(self.lead, lead), gap_between(self.follow, follow)
 
     def _seconds_off_line(self, other: "Copy") -> float:
         speed = duration(self.follow) / duration(self.lead)

@@ -12,7 +12,7 @@ MOVING = 1.0  # the amount of motion that counts half
 CHANCE = 0.35  # the agreement of motion that counts neither for nor against
 AT_REST = 0.15  # the evidence of a step that looks alike and does not move
 STILL = 0.7  # the share of steps at rest that makes a copy a still
-_TRACE = [(name, float) for name in ("time", "likeness", "agreement", "weight")]
+TRACE = [(name, float) for name in ("time", "likeness", "agreement", "weight")]
 
 
 @dataclass
@@ -62,7 +62,7 @@ def uncovered_tiles(steps: list[Step]) -> tuple[np.ndarray, float]:
 def trace_of(steps: list[Step], counted: np.ndarray) -> np.ndarray:
     """For each step: its time, its likeness, and its motion's agreement and weight."""
     seen = ((step.time, step.likeness, *step.motion(counted)) for step in steps)
-    return np.array([(*row, amount / (amount + MOVING)) for *row, amount in seen], _TRACE)
+    return np.array([(*row, amount / (amount + MOVING)) for *row, amount in seen], TRACE)
 
 
 def motion_along(steps: list[Step], counted: np.ndarray) -> tuple[float, float]:
