@@ -70,6 +70,7 @@ GROUPS = pa.schema(
         ("width", pa.int32()),
         ("height", pa.int32()),
         ("content_id", pa.string()),
+        ("reason", pa.string()),
     ]
 )
 
