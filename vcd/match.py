@@ -40,6 +40,8 @@ class Match:
     query_box: Box | None = None
     video_box: Box | None = None
     still: bool = False
+    query_programme: int | None = None  # its number, in a broadcast that has several
+    video_programme: int | None = None
 
     @property
     def speed(self) -> float:

@@ -47,6 +47,36 @@ def ffmpeg(folder, arguments, name, data=b""):
     return Path(folder, name)
 
 
+def multiplex(target, programmes):
+    """A transport stream of {number: (file, the second at which its clock starts)}."""
+    inputs, outputs, streams = "", "", 0
+    for at, (number, (path, _)) in enumerate(programmes.items()):
+        with av.open(path) as container:
+            own = range(streams, streams := streams + len(container.streams))
+        inputs += f" -i {shlex.quote(str(path))}"
+        outputs += f" -map {at} -program program_num={number}" + "".join(f":st={n}" for n in own)
+    data = bytearray(ffmpeg(target.parent, f"{inputs} {outputs} -c copy", target.name).read_bytes())
+    with av.open(target) as container:
+        clocks = {s.id: programmes[p.id][1] for p in container.programs for s in p.streams}
+    for cell in range(0, len(data), 188):
+        pid = int.from_bytes(data[cell + 1 : cell + 3]) & 0x1FFF
+        if pid in clocks and data[cell + 1] & 0x40:  # a packet's header, with one stamp or two
+            header = data.index(b"\0\0\1", cell + 4 + (data[cell + 3] >> 5 & 1) * data[cell + 4])
+            for at in range(header + 9, header + 9 + 5 * (data[header + 7] >> 6).bit_count(), 5):
+                _delay_stamp(data, at, clocks[pid] * 90_000)
+    target.write_bytes(data)
+    return target
+
+
+def _delay_stamp(data, at, ticks):
+    """Its 33 bits lie in three runs, with a marker bit after each."""
+    old = int.from_bytes(data[at : at + 5])
+    stamp = (old >> 33 & 7) << 30 | (old >> 17 & 0x7FFF) << 15 | old >> 1 & 0x7FFF
+    stamp += ticks
+    runs = (stamp >> 30 & 7) << 33 | (stamp >> 15 & 0x7FFF) << 17 | (stamp & 0x7FFF) << 1
+    data[at : at + 5] = (old & 0xF1_0001_0001 | runs).to_bytes(5)
+
+
 def packets_of(path):
     """Seconds since the first packet, position and size, for each video packet."""
     with av.open(path) as container:

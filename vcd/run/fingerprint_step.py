@@ -12,16 +12,20 @@ from vcd.run.sources import check_exists
 from vcd.spans import Span, united
 from vcd.spark.step import Step, Trouble
 from vcd.store.batches import fingerprint_columns, write_batch
-from vcd.store.catalog import unopened_key
+from vcd.store.catalog import HEADER, unopened_key
 from vcd.store.schemas import Row
 from vcd.store.shelf import Shelf
-from vcd.video import NotVideo, Probe, VideoError
+from vcd.video import NotVideo, Video, VideoError
 
 
 class Reading(NamedTuple):
-    """A stretch to fingerprint; or, with no `part`, a file to probe and fingerprint if short."""
+    """A stretch to fingerprint; or, with no `part`, a file to probe and fingerprint if short.
+
+    The part `HEADER` stands for the streams alone.
+    """
 
     target: Target
+    key: str  # in the store
     modified: float
     attempt: int = 1
     part: int | None = None
@@ -54,7 +58,7 @@ class Fingerprinting(Step):
                 postponed.append((item.target.path, result.reason))
                 continue
             row = _fault(item, "crashed", result.reason) if isinstance(result, Trouble) else result
-            own = {"key": item.target.content_id, "modified": item.modified}
+            own = {"key": item.key, "modified": item.modified}
             rows.append(own | {"attempt": item.attempt} | row)
         if rows:
             try:
@@ -67,8 +71,10 @@ class Fingerprinting(Step):
     def _read(self, item: Reading, heartbeat: Callable[[], None]) -> Row:
         method = self.shelf.method
         with open_target(self.shelf.folder, item.target, heartbeat) as video:
+            if item.part == HEADER:
+                return {"status": "ok", "part": HEADER, "streams": video.streams.to_json()}
             length = self.shelf.settings.run.stretch_seconds
-            facts = {} if item.span else _facts(video.probe, length)
+            facts = {} if item.span else _facts(video, length)
             if facts.get("cuts"):
                 return facts
             start, end = item.span or (0.0, video.probe.seconds)
@@ -82,17 +88,22 @@ class Fingerprinting(Step):
             }
 
 
-def _facts(probe: Probe, stretch_seconds: float) -> Row:
+def _facts(video: Video, stretch_seconds: float) -> Row:
+    probe = video.probe
     names = "seconds", "width", "height", "codec", "recorded_at"
     derived = {"cuts": cuts(probe, stretch_seconds), "probe": probe.to_bytes()}
-    return {name: getattr(probe, name) for name in names} | derived
+    return (
+        {name: getattr(probe, name) for name in names}
+        | derived
+        | {"streams": video.streams.to_json()}
+    )
 
 
 def _fault(item: Reading, status: str, why: object) -> Row:
     row: Row = {"status": status, "reason": one_line(why)}
-    if item.span:
-        return row | {"part": item.part, "damage": list(item.span)}
-    return row | {"key": unopened_key(item.target.content_id, item.target.path)}
+    if item.part is not None:
+        return row | {"part": item.part, "damage": list(item.span or ())}
+    return row | {"key": unopened_key(item.key, item.target.path)}
 
 
 def _edges(damage: list[Span], start: float, end: float, is_last: bool) -> list[float]:

@@ -16,13 +16,14 @@ class Target(NamedTuple):
     path: str
     content_id: str
     probe: Place | None = None
+    programme: int | None = None  # needed only without a probe
 
 
 def open_target(store: Folder, target: Target, heartbeat: Callable[[], None]) -> Video:
     probe = None
     if place := target.probe:
         probe = Probe.from_bytes(_probes(store, place.batch, place.group)[place.row].as_py())
-    return Video(target.path, probe, heartbeat)
+    return Video(target.path, probe, heartbeat, programme=target.programme)
 
 
 def check_unchanged(target: Target) -> None:

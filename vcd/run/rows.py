@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, timedelta
-from itertools import combinations, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,10 +11,13 @@ import numpy as np
 from vcd.errors import UnavailableError, UsageError
 from vcd.locations import real
 from vcd.match import Box, Match
-from vcd.run.fingerprinting import Content, Stock
+from vcd.run.fingerprinting import Content, Stock, Stored
 from vcd.settings import Settings
 from vcd.store.ledger import Pair
 from vcd.store.schemas import Row
+from vcd.video import VideoFile
+from vcd.video.streams import Stream
+from vcd.wording import counted
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _LACKS = {
@@ -34,7 +37,7 @@ def match_rows(
 ) -> list[Row]:
     """A row for each occurrence in each pair of files, ranked within its query.
 
-    With `once`, two identical files are paired in one order only.
+    With `once`, the first of identical files stands for the rest, which get a row each.
     """
     rows: list[Row] = []
     for (query_key, video_key), matches in found.items():
@@ -45,23 +48,34 @@ def match_rows(
             "video_id": video.id,
             "query_seconds": _tidy(query.facts.seconds),
             "video_seconds": _tidy(video.facts.seconds),
+            "query_programme": query.programme,
+            "video_programme": video.programme,
         }
         kept = [r | shared for r in map(_columns, matches) if r["score"] >= settings.min_score]
         for row in kept:
             seconds = row["query_end"] - row["query_start"]
             row["query_covered"] = _tidy(min(1.0, seconds / query.facts.seconds))
-        twins = once and query_key == video_key
-        for b, a in combinations(video.files, 2) if twins else product(video.files, query.files):
+        for a, b in _paired(query, video) if once else product(query.files, video.files):
             if query.id != video.id or real(a.path) != real(b.path):
                 rows += [row | {"query": a.path, "video": b.path} for row in kept]
-    rows.sort(
-        key=lambda r: (r["query"], -r["score"], r["video"], r["video_start"], r["query_start"])
-    )
+    rows.sort(key=_rank_order)
     ranks: Counter[str] = Counter()
     for row in rows:
         ranks[row["query"]] += 1
         row["rank"] = ranks[row["query"]]
     return rows
+
+
+def _paired(query: Content, video: Content) -> Iterator[tuple[VideoFile, VideoFile]]:
+    yield from ((copy, video.files[0]) for copy in query.files)
+    if query.id != video.id:
+        yield from ((query.files[0], copy) for copy in video.files[1:])
+
+
+def _rank_order(row: Row) -> tuple:
+    place = row["video"], row["video_start"], row["query_start"]
+    programmes = row["video_programme"] or 0, row["query_programme"] or 0
+    return row["query"], -row["score"], place, programmes
 
 
 def _tidy(value: Any) -> Any:
@@ -86,20 +100,56 @@ def file_rows(stock: Stock, overrides: Mapping[str, Row]) -> list[Row]:
         path: {"status": status, "reason": reason}
         for path, status, reason in _without_content(stock)
     }
-    for content_id, file, entry in stock.entries():
+    for content_id, file, programmes in stock.entries():
         modified = _EPOCH + timedelta(seconds=min(max(file.modified, 0), 2**36))
         row: Row = {"bytes": file.size, "content_id": content_id, "modified": modified}
-        waiting = source.unreadable.get(file.path)
-        if entry and entry.is_complete:
-            row["status"], row["reason"] = entry.verdict()
-        else:
-            row["status"], waiting = "failed", waiting or "its fingerprints did not reach the store"
-        if waiting:
+        row["status"], row["reason"] = _status(programmes)
+        if waiting := source.unreadable.get(file.path):
             row["reason"] = postponed(waiting)
-        if entry and entry.facts:
-            row |= entry.facts._asdict() | {"seconds": _tidy(entry.facts.seconds)}
+        if (largest := programmes[0].entry) and largest.facts:
+            row |= largest.facts._asdict() | {"seconds": _tidy(largest.facts.seconds)}
+            row |= _stream_columns(programmes)
         rows[file.path] = row | overrides.get(file.path, {})
     return [row | {"path": path, "role": source.role} for path, row in sorted(rows.items())]
+
+
+def _status(programmes: list[Stored]) -> tuple[str, str | None]:
+    """With its reason. Of several programmes, the first that has a fault is named."""
+    lost = "failed", postponed("its fingerprints did not reach the store")
+    verdicts = [e.verdict() if e and e.is_complete else lost for _, _, e in programmes]
+    largest = programmes[0].entry
+    if len(programmes) == 1 or not (largest and largest.streams):
+        return verdicts[0]
+    is_read = any(status in ("ok", "partial") for status, _ in verdicts)
+    for stored, (status, reason) in zip(programmes, verdicts, strict=True):
+        if status in ("partial", "failed"):
+            number = stored.programme or largest.streams.programme
+            return "partial" if is_read else "failed", f"programme {number}: {reason}"
+    return verdicts[0]
+
+
+def _stream_columns(programmes: list[Stored]) -> Row:
+    """The picture of the largest programme, and the tracks of all."""
+    each = [entry.streams for _, _, entry in programmes if entry and entry.streams]
+    if not each:
+        return {}
+    sound = {stream for streams in each for stream in streams.sound}
+    subtitles = {stream for streams in each for stream in streams.subtitles}
+    captions = ["closed captions"] * any(streams.has_captions for streams in each)
+    return {
+        "frame_rate": _tidy(each[0].frame_rate),
+        "bit_depth": each[0].bit_depth,
+        "hdr": each[0].is_hdr,
+        "sound_tracks": list(map(_in_words, sorted(sound))),
+        "subtitle_tracks": [*map(_in_words, sorted(subtitles)), *captions],
+        "programmes": len(programmes),
+        "largest_programme": each[0].programme,  # for the history; no column
+    }
+
+
+def _in_words(stream: Stream) -> str:
+    channels = counted(stream.channels, "channel") if stream.channels else None
+    return ", ".join(filter(None, (stream.codec, channels, stream.language)))
 
 
 def postponed(why: str) -> str:

@@ -107,12 +107,12 @@ class Verifying(Step):
         return [(check.pair_number, result) for check, result in done if result]
 
     def _open(self, files: list[Target], last: LastOpened, heartbeat: Callable[[], None]) -> Video:
-        if last.video and any(last.holds(file.path) for file in files):
+        if last.video and any(last.holds(file) for file in files):
             return last.video
         for file in files:
             try:
                 check_unchanged(file)
-                return last.keep(open_target(self.shelf.folder, file, heartbeat))
+                return last.keep(file, open_target(self.shelf.folder, file, heartbeat))
             except OSError as error:
                 failure = OSError(f"{file.path}: {one_line(error)}")
         raise failure

@@ -25,6 +25,10 @@ class Source:
     listing: Listing
     files: dict[str, list[VideoFile]] = field(default_factory=dict)  # by content id
     unreadable: dict[str, str] = field(default_factory=dict)  # why not just now, by path
+    inherited: dict[str, str] = field(default_factory=dict)  # format 1's key, by content id
+
+    def store_key(self, content_id: str) -> str:
+        return self.inherited.get(content_id, content_id)
 
     @property
     def fingerprinted_as(self) -> Role:

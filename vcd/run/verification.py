@@ -63,7 +63,10 @@ class Verification:
     def _verify(self, leads: list[Lead]) -> None:
         cluster, by_pair = self.run.cluster, defaultdict(list)
         for lead in _by_shared_file(leads):
-            by_pair[lead.pair].append((lead, self._check_cost(lead)))
+            if self._are_programmes_of_one_file(lead.pair):
+                self.ledger.pending.discard(lead.pair)
+            else:
+                by_pair[lead.pair].append((lead, self._check_cost(lead)))
         # A file's match with itself stays pending, in case a copy of the file turns up.
         pairs = [pair for pair in by_pair if not self._is_one_file(pair)]
         costs = {pair: sum(cost for _, cost in by_pair[pair]) for pair in pairs}
@@ -104,10 +107,15 @@ class Verification:
 
     def _targets(self, pair: Pair) -> tuple[list[Target], list[Target]]:
         query, video = (
-            [Target(file.path, each.id, each.facts.probe) for file in each.files[:_FILES_TRIED]]
+            [each.target(file) for file in each.files[:_FILES_TRIED]]
             for each in (self.queries[pair[0]], self.videos[pair[1]])
         )
         return query, video
+
+    def _are_programmes_of_one_file(self, pair: Pair) -> bool:
+        query, video = self.queries[pair[0]], self.videos[pair[1]]
+        programmes = {query.programme, video.programme} - {None}
+        return query.id == video.id and len(programmes) > 1
 
     def _is_one_file(self, pair: Pair) -> bool:
         query, video = self.queries[pair[0]], self.videos[pair[1]]

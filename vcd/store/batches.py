@@ -15,7 +15,7 @@ from vcd.store.folder import Folder
 from vcd.store.schemas import INSTANT, Row
 
 #: A row holds a file's facts (`seconds` to `probe`), or a stretch (`part`), or both.
-#: With neither, it says why the file could not be opened.
+#: With neither, it adds the `streams` that format 1 lacked, or says why the file did not open.
 DESCRIPTION = pa.schema(
     [
         ("key", pa.string()),
@@ -34,6 +34,7 @@ DESCRIPTION = pa.schema(
         ("height", pa.int32()),
         ("codec", pa.string()),
         ("recorded_at", INSTANT),
+        ("streams", pa.string()),
     ]
 )
 _ARRAY = "array_"

@@ -5,15 +5,21 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from vcd.store.batches import Place, describe_batch
 from vcd.store.folder import Folder
 from vcd.store.schemas import Row
+from vcd.video.streams import Streams
 
 #: A crash or a hang may be the machine's fault, so this many runs try before it is final.
 ATTEMPTS = 3
+#: The part under which reading the streams alone is recorded.
+HEADER = -1
+
+_streams = lru_cache(4096)(Streams.from_json)  # most files are described alike
 
 
 class Facts(NamedTuple):
@@ -24,6 +30,7 @@ class Facts(NamedTuple):
     recorded_at: datetime | None
     cuts: tuple[float, ...]  # between its stretches
     probe: Place
+    streams: Streams | None = None  # None if they could not be read
 
 
 class Outcome(NamedTuple):
@@ -43,15 +50,17 @@ class Outcome(NamedTuple):
 
 @dataclass(slots=True)
 class Entry:
-    """One reading of one content. Files that read badly are read again when they are touched."""
+    """One reading of one programme. Files that read badly are read again when they are touched."""
 
     modified: float
     part_count: int = 0
     facts: Facts | None = None
+    streams: Streams | None = None
     outcomes: dict[int | None, Outcome] = field(default_factory=dict)  # by part; None is opening
 
     def outstanding(self) -> list[int | None]:
         parts: list[int | None] = list(range(self.part_count)) or [None]
+        parts += [HEADER] if self.facts and not self.streams else []
         return [n for n in parts if n not in self.outcomes or not self.outcomes[n].is_final]
 
     def read(self) -> list[Outcome]:
@@ -81,6 +90,11 @@ class Entry:
         return "partial", f"{reason}: {faults[0].reason}" if faults else reason
 
 
+def programme_key(key: str, programme: int | None) -> str:
+    """The largest programme, or the only one, goes by the key of the file."""
+    return key if programme is None else f"{key}#{programme}"
+
+
 def unopened_key(content_id: str, path: str) -> str:
     """Whether a file that does not open is a failure or no video depends on its name too."""
     return f"{content_id}.{PurePosixPath(path).suffix[1:].lower()}"
@@ -99,6 +113,10 @@ class Catalog:
             return opened
         entries = filter(None, [opened, self._entries.get(unopened_key(content_id, path))])
         return max(entries, key=lambda entry: entry.modified, default=None)
+
+    def times(self) -> dict[str, float]:
+        """By key, when the file that was read had been modified."""
+        return {key: entry.modified for key, entry in self._entries.items()}
 
     def refresh(self) -> None:
         """Take in the batches that have been written since."""
@@ -134,6 +152,10 @@ class Catalog:
                 row["seconds"], *shape, row["recorded_at"], tuple(row["cuts"]), place
             )
             entry.part_count = len(row["cuts"]) + 1
+        if streams := row.get("streams"):
+            entry.streams = _streams(streams)
+        if entry.facts and entry.facts.streams is not entry.streams:
+            entry.facts = entry.facts._replace(streams=entry.streams)
         if row["status"] is not None:
             status, damage, size = sys.intern(row["status"]), row["damage"], row["bytes"] or 0
             new = Outcome(status, row["reason"], row["attempt"], damage or None, size, place)

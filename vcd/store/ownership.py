@@ -14,7 +14,7 @@ from vcd.store.locks import locked
 
 Kind = Literal["store", "output"]
 
-FORMAT = 1
+FORMAT = 2
 MARKERS = {"store": "vcd-store.json", "output": "vcd-output.json"}
 
 
@@ -37,8 +37,9 @@ def claimed(folder: Folder, kind: Kind) -> Iterator[Callable[[], None]]:
         Path(folder.root).mkdir(parents=True, exist_ok=True)
     with locked(folder, kind) as confirm:
         folder.clear_staging()
-        if not folder.info(MARKERS[kind]).is_file:
-            folder.write(MARKERS[kind], json.dumps({"format": FORMAT}).encode() + b"\n")
+        marker = json.dumps({"format": FORMAT}).encode() + b"\n"
+        if folder.read(MARKERS[kind]) != marker:
+            folder.write(MARKERS[kind], marker)
         yield confirm
 
 

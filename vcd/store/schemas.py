@@ -36,6 +36,8 @@ MATCHES = pa.schema(
         ("tied_with", pa.string()),
         ("aired_at", INSTANT),
         ("verdict", pa.string()),
+        ("query_programme", pa.int32()),
+        ("video_programme", pa.int32()),
     ]
 )
 
@@ -55,6 +57,12 @@ FILES = pa.schema(
         ("content_id", pa.string()),
         ("modified", INSTANT),
         ("recorded_at", INSTANT),
+        ("frame_rate", pa.float64()),
+        ("bit_depth", pa.int32()),
+        ("hdr", pa.bool_()),
+        ("sound_tracks", pa.list_(pa.string())),
+        ("subtitle_tracks", pa.list_(pa.string())),
+        ("programmes", pa.int32()),
     ]
 )
 

@@ -64,8 +64,8 @@ class Clock:
         self._track = track
         stamp = first.dts if first.pts is None or track.format == "avi" else first.pts
         begins = (stamp or 0) * track.tick
-        start_time = track.container.start_time
-        self.origin = begins if start_time is None else start_time / av.time_base
+        start_time = track.start_time
+        self.origin = begins if start_time is None else start_time
         if track.is_stream and not -1 < begins - self.origin < 600:
             self.origin = begins  # another track runs on a clock of its own
         self.end = max(begins - self.origin, 0.0) if stamp is not None else 0.0

@@ -26,13 +26,17 @@ def note(spans: list[Span], start: float, end: float) -> None:
     spans[tail:] = united([*spans[tail:], (start, max(start, end))], _NEAR)
 
 
+def unit_length_bytes(stream: av.VideoStream) -> int:
+    """The width of the length before each unit of H.264 or HEVC; 0 if there is none."""
+    extradata = stream.cctx.extradata or b""
+    length_at = {"h264": 4, "hevc": 21}.get(stream.cctx.codec.canonical_name)
+    prefixed = length_at and len(extradata) > length_at and extradata[0] == 1
+    return (extradata[length_at] & 3) + 1 if length_at and prefixed else 0
+
+
 def packet_check(stream: av.VideoStream) -> Callable[[av.Packet], bool]:
     """Tells whether a packet is broken, as far as the framing of this codec can show."""
-    codec = stream.cctx.codec.canonical_name
-    extradata = stream.cctx.extradata or b""
-    length_at = {"h264": 4, "hevc": 21}.get(codec)
-    prefixed = length_at and len(extradata) > length_at and extradata[0] == 1
-    width = (extradata[length_at] & 3) + 1 if length_at and prefixed else 0
+    codec, width = stream.cctx.codec.canonical_name, unit_length_bytes(stream)
     beginning = re.compile(_FIRST_BYTES.get(codec, b""), re.S)
 
     def is_broken(packet: av.Packet) -> bool:

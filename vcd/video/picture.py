@@ -13,6 +13,8 @@ from vcd.video.probe import Orientation
 
 Size = tuple[int, int]  # width, height
 
+HDR_TRANSFERS = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)  # PQ and HLG
+
 _SAME_SHAPE = 0.04  # shapes that differ by less are stretched to fit, and others get bars
 _KNOWN_MATRICES = (0, 1, 2, 4, 5, 6, 7, 9)  # of ITU-T H.273; swscale refuses the rest
 _WHITE_NITS = 203  # HDR's reference white (ITU-R BT.2408)
@@ -72,7 +74,7 @@ class Painter:
         image = None if colour else _halved(frame, width, height)
         if image is None:
             image = self._resampled(frame, width, height, colour)
-        if frame.color_trc in (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67):
+        if frame.color_trc in HDR_TRANSFERS:
             image = cv2.LUT(image, _tone_curve(frame.color_trc))
         return image
 

@@ -1,6 +1,7 @@
 """What a file holds beside the bare pictures: their depth, and the other tracks."""
 
-from typing import NamedTuple
+import json
+from typing import NamedTuple, Self
 
 
 class Stream(NamedTuple):
@@ -25,5 +26,16 @@ class Streams(NamedTuple):
     sound: tuple[Stream, ...] = ()
     subtitles: tuple[Stream, ...] = ()
     data: tuple[Stream, ...] = ()  # such as a camera's GPS; not a timecode
-    unread_pictures: int = 0  # further moving picture tracks that are no programme
+    unread_pictures: int = 0  # further moving picture tracks that are not searched
     programme: int | None = None  # its number, if the file has several
+    other_programmes: tuple[int, ...] = ()
+
+    def to_json(self) -> str:
+        return json.dumps(self._asdict())
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        fields = json.loads(text)
+        for name in ("sound", "subtitles", "data"):
+            fields[name] = tuple(Stream(*stream) for stream in fields[name])
+        return cls(**fields | {"other_programmes": tuple(fields["other_programmes"])})

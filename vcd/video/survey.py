@@ -37,10 +37,10 @@ class _Glimpse(NamedTuple):
     intra: bool
 
 
-def survey(source: Source) -> Probe:
+def survey(source: Source, programme: int | None = None) -> Probe:
     bridges = find_bridges(source) if b"mvex" in source.range(0, 1 << 13) else []
     lay_bridges(source, bridges)
-    with closing(Track(source)) as track:
+    with closing(Track(source, programme=programme)) as track:
         glimpse = _glimpse(track)
     with closing(Track(source, glimpse.track)) as track:
         return _measure(track, glimpse, bridges)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from itertools import islice
 from typing import Any, NoReturn, cast
 
@@ -14,21 +14,24 @@ from av.stream import Discard, Disposition
 from vcd.video import kinds
 from vcd.video.errors import NotVideo, VideoError
 from vcd.video.limits import MAX_PIXELS
+from vcd.video.programmes import announced_programmes, films_of, packets_of
 from vcd.video.resync import next_flv_picture, transport_stream_start
 from vcd.video.source import Source
 
 _NO_OTHER_FILES = {"protocol_whitelist": "none"}
 _NO_DECODING = {"codec_whitelist": "none"}  # FFmpeg would decode some frames just to describe them
-_NOT_THE_FILM = Disposition.attached_pic | Disposition.timed_thumbnails
 _TEXT_ART = ("tty", "bin", "xbin", "adf", "idf")
 _ERRORS_IN_A_ROW = 1000
 _PACKETS_TO_COMPARE = 2000
+_PACKETS_TO_START = 100
 
 
 class Track:
-    """The video track with the given index, or else the one that holds the film."""
+    """The video track with the given index, or else the one that holds the film or programme."""
 
-    def __init__(self, source: Source, index: int | None = None) -> None:
+    def __init__(
+        self, source: Source, index: int | None = None, programme: int | None = None
+    ) -> None:
         self.source = source
         self.container = self._open(_NO_DECODING)
         self.format = self.container.format.name
@@ -37,12 +40,39 @@ class Track:
         self.is_bare = FormatFlags.no_timestamps in flags  # a codec's output, in no container
         #: Made for broadcast: it may be cut and joined at any byte, and its clock may jump.
         self.is_stream = FormatFlags.ts_discont in flags and self.format != "ogg"
-        self.index = self._choose() if index is None else index
+        self.programmes = announced_programmes(self.container)
+        self.index = self._choose(programme) if index is None else index
         self.stream = self.container.streams.video[self.index]
+        holding = (n for n, each in self.programmes.items() if self.stream.index in each.streams)
+        self.programme = next(holding, None)
         self.tick = float(self.stream.time_base or 1)
         self.other_bytes = 0  # of the other tracks' packets that have gone by
         # PyAV has FFmpeg guess missing stamps, which goes wrong for H.264 and where clocks jump.
         cast(Any, self.container).flags &= ~Flags.gen_pts.value
+
+    @property
+    def start_time(self) -> float | None:
+        """Of the file or, as each has a clock of its own, of the programme's picture and sound."""
+        if self.programme is None or len(self.container.programs) < 2:
+            start = self.container.start_time
+            return None if start is None else start / av.time_base
+        # FFmpeg gives a track whose beginning it has not seen that of the file, so look.
+        with self.reopened() as container:
+            own = self.programmes[self.programme].streams
+            timed = own & {s.index for s in (*container.streams.video, *container.streams.audio)}
+            first = islice(packets_of(container, timed), _PACKETS_TO_START)
+            return min(
+                (float(p.pts * p.time_base) for p in first if p.pts is not None), default=None
+            )
+
+    @contextmanager
+    def reopened(self, options: dict[str, str] = _NO_DECODING) -> Iterator[InputContainer]:
+        """The file from its start, without disturbing this reading of it."""
+        resume = self.source.tell()
+        with closing(self._open(options)) as container:
+            yield container
+        self.source.check()
+        self.source.seek(resume)
 
     def ignore_other_tracks(self) -> None:
         for other in self.container.streams:
@@ -62,6 +92,7 @@ class Track:
     def packets(self) -> Iterator[av.Packet]:
         """From wherever the last seek left off to the end, past whatever cannot be read."""
         failures, index, reached = 0, self.stream.index, None
+        parallel = self._other_programmes_streams()
         while failures < _ERRORS_IN_A_ROW:
             try:
                 for packet in self.container.demux():
@@ -69,6 +100,7 @@ class Track:
                     if packet.stream_index != index:
                         # In a broadcast, another picture track may be this one's successor.
                         rival = self.is_stream and isinstance(packet.stream, av.VideoStream)
+                        rival = rival and packet.stream_index not in parallel
                         self.other_bytes += 0 if rival else packet.size
                     elif packet.size:
                         failures, reached = 0, packet.pos
@@ -94,6 +126,12 @@ class Track:
             raise NotVideo(kinds.POINTER)
         meant = kinds.meant_as_video(self.source.location, self.head)
         raise (VideoError if meant else NotVideo)(reason)
+
+    def _other_programmes_streams(self) -> set[int]:
+        if self.programme is None:
+            return set()
+        others = (each for number, each in self.programmes.items() if number != self.programme)
+        return {index for each in others for index in each.streams}
 
     def _open(self, options: dict[str, str]) -> InputContainer:
         self.source.seek(0)
@@ -123,11 +161,13 @@ class Track:
         except av.FFmpegError:
             return None
 
-    def _choose(self) -> int:
+    def _choose(self, programme: int | None) -> int:
         streams = self.container.streams
         if self.format.endswith("_pipe") and self.format != "jpeg_pipe":
             raise NotVideo(kinds.STILL)
-        films = [n for n, s in enumerate(streams.video) if not s.disposition & _NOT_THE_FILM]
+        if programme is not None and programme not in self.programmes:
+            raise VideoError(f"there is no programme {programme} with a picture")
+        films = films_of(self.container) if programme is None else self.programmes[programme].films
         if streams.subtitles and len(streams.subtitles) == len(streams):
             raise NotVideo(kinds.SUBTITLES)
         if not films and streams.audio:
@@ -142,11 +182,10 @@ class Track:
 
     def _compare(self, films: list[int]) -> int:
         """The largest track among those that carry much of the data: no preview, no title card."""
-        resume = self.source.tell()
-        with closing(self._open({})) as container:
-            streams = {n: container.streams.video[n] for n in films}
+        with self.reopened({}) as container:
+            streams = {n: s for n, s in enumerate(container.streams.video) if n in films}
             counts, sizes = Counter[int](), Counter[int]()
-            with suppress(av.FFmpegError):
+            with suppress(av.FFmpegError, IndexError):
                 for packet in islice(container.demux(*streams.values()), _PACKETS_TO_COMPARE):
                     counts[packet.stream_index] += packet.size > 0
                     sizes[packet.stream_index] += packet.size
@@ -158,6 +197,4 @@ class Track:
                 default = bool(stream.disposition & Disposition.default)
                 return moves, weighty, stream.cctx.width * stream.cctx.height, default
 
-            best = max(films, key=merit)
-        self.source.seek(resume)
-        return best
+            return max(streams, key=merit, default=films[0])

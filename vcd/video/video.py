@@ -4,18 +4,22 @@ import math
 import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from vcd.spans import Span
 from vcd.video.decoder import Decoder, Picture, Request
+from vcd.video.inventory import read_streams
 from vcd.video.picture import Painter, Size, scaled_size
 from vcd.video.probe import Probe
 from vcd.video.resync import lay_bridges
 from vcd.video.sampling import sample_times
 from vcd.video.shortcuts import HARMLESS, shortcuts
 from vcd.video.source import Source, nothing
+from vcd.video.streams import Streams
 from vcd.video.survey import survey
 
 _SLACK = 1e-3  # seconds; Matroska rounds its times to this
@@ -36,7 +40,8 @@ class Video:
     """Raises `VideoError` or `NotVideo` for what a file holds, and `OSError` for its storage.
 
     A `probe` kept from an earlier opening saves the pass over the file. `heartbeat` is called
-    often while reading makes progress. `damage` grows as decoding meets more.
+    often while reading makes progress. `damage` grows as decoding meets more. Of a broadcast
+    with several programmes, the largest is read unless `programme` or `probe` names another.
     """
 
     def __init__(
@@ -44,12 +49,14 @@ class Video:
         path: str | os.PathLike[str],
         probe: Probe | None = None,
         heartbeat: Callable[[], None] = nothing,
+        *,
+        programme: int | None = None,
     ) -> None:
         self.path = os.fspath(path)
         self._source = Source(self.path, heartbeat)
         self._decoder: Decoder | None = None
         try:
-            self.probe = probe or survey(self._source)
+            self.probe = probe or survey(self._source, programme)
         except BaseException:
             self.close()
             raise
@@ -67,6 +74,13 @@ class Video:
         if self._decoder:
             self._decoder.close()
         self._source.close()
+
+    @cached_property
+    def streams(self) -> Streams:
+        # A source of its own, as a decoder may be in the middle of this one.
+        with closing(Source(self.path, self._source.heartbeat)) as source:
+            lay_bridges(source, self.probe.bridges)
+            return read_streams(source, self.probe)
 
     def sample(self, start: float, end: float, *, gap: float, pixels: int) -> Iterator[Frame]:
         """Grey frames in [start, end), about `gap` seconds apart, chosen as cheap to decode."""
