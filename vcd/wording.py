@@ -27,6 +27,15 @@ def short_names(paths: Iterable[str]) -> dict[str, str]:
     return {path: path[shared:] for path in distinct}
 
 
+def place_in_words(box: Box) -> str:
+    """Where in the picture a rectangle lies."""
+    if box.area > 0.4:
+        return "across the picture"
+    row = ("top", "", "bottom")[min(int(1.5 * (box.top + box.bottom)), 2)]
+    column = ("left", "", "right")[min(int(1.5 * (box.left + box.right)), 2)]
+    return f"at the {row} {column}".replace("  ", " ").strip() if row or column else "in the middle"
+
+
 def edit_in_words(
     speed: float,
     mirrored: bool | None,

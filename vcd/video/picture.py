@@ -49,8 +49,8 @@ def quick_pixels(width: int, height: int, about: int) -> int:
 class Painter:
     """Keeps its scaler from frame to frame, because setting one up costs more than using it."""
 
-    def __init__(self, orientation: Orientation) -> None:
-        self._orientation = orientation
+    def __init__(self, orientation: Orientation, blends_fields: bool = True) -> None:
+        self._orientation, self._blends_fields = orientation, blends_fields
         self._scaler = VideoReformatter()
 
     def paint(
@@ -80,7 +80,7 @@ class Painter:
 
     def _resampled(self, frame: av.VideoFrame, width: int, height: int, colour: bool) -> np.ndarray:
         # swscale keeps the two fields apart, so ask for both and blend them.
-        fields = 2 if frame.interlaced_frame else 1
+        fields = 2 if frame.interlaced_frame and self._blends_fields else 1
         matrix = None if frame.colorspace in _KNOWN_MATRICES else Colorspace.ITU709
         image: np.ndarray = self._scaler.reformat(
             frame,

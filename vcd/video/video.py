@@ -128,6 +128,11 @@ class Video:
         for time, picture in pictures:
             yield Frame(time, self._paint(picture, size, colour))
 
+    def pictures(self, start: float, end: float) -> Iterator[Picture]:
+        """Every picture on screen in [start, end), unpainted, and decoded with no shortcut."""
+        start, end = max(start, self.probe.start, 0), min(end, self.probe.seconds)
+        return (picture for _, picture in self._every(start, end, {}))
+
     def _every(self, start: float, end: float, options: dict[str, str]) -> Pictures:
         request, time = Request(lambda *_: True), start + _INSTANT
         while time < end:
