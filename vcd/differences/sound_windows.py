@@ -17,6 +17,7 @@ from vcd.video.sound import Sound
 _WINDOW = 40 * CELL  # samples that share one lag and one mix of channels
 _MOST_LAG = round(0.65 * RATE)  # of the sound against the line of the pictures
 _BETTER = 0.9  # of the noise, for another lag or speed to be taken
+_DRIFT, _LEAST_GAIN = RATE // 500, 0.1  # samples; noise
 _LINE_ERROR, _SPEED_ERROR = 0.2, 3e-4
 _TRIAL_WINDOWS = 3
 # Sound is played at another speed when film goes to television, and back.
@@ -92,7 +93,7 @@ def _windows(
         ):
             around = theirs.read(at + shift - _MOST_LAG, _WINDOW + 2 * _MOST_LAG)
             found = best_lag(ours.read(at, _WINDOW), around) - _MOST_LAG
-            if found != lag and _noise(better := compared(at, found)) < _BETTER * _noise(pair):
+            if found != lag and _is_better(better := compared(at, found), pair, found - lag):
                 lag = found
                 # The lag may have changed late in the window before.
                 tried += [compared(at - _WINDOW, lag), better] if at > first else [better]
@@ -101,6 +102,11 @@ def _windows(
         done = at + _WINDOW - _MOST_LAG
         if ours.is_past(done, reaches[0][1]) and theirs.is_past(done + shift, reaches[1][1]):
             return
+
+
+def _is_better(new: Pair, old: Pair, move: int) -> bool:
+    """A steady tone fits at any lag, so a long move must gain much."""
+    return _noise(new) < _BETTER * _noise(old) - (_LEAST_GAIN if abs(move) > _DRIFT else 0)
 
 
 def _noise(pair: Pair) -> float:

@@ -2,7 +2,8 @@
 
 Both are cut into cells of a tenth of a second by a narrow band. In each band, every channel of
 one side is predicted from all channels of the other, which undoes gain, equalisers and downmixes.
-A cell is unheard if it is far from coherent with its prediction.
+A moment is unheard if most of it is left over, or if several bands are both incoherent with their
+prediction and at another level: a poor codec spoils the waveform, but keeps the level.
 """
 
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft
+from scipy.ndimage import convolve1d
 
 RATE = 32000
 _FRAME, _HOP, _FRAMES_IN_CELL = 1024, 512, 6
@@ -19,12 +21,17 @@ _BINS_IN_BAND, _BANDS = 4, 32  # of 125 Hz, up to 4 kHz: above that, codecs keep
 _BINS_IN_WIDE_BAND = 16  # 500 Hz
 _LINE_UP_BANDS = (slice(2, 4), slice(7, 9))  # 400 to 440 Hz, and 1 kHz
 
-SILENCE = 10 ** (-75 / 10)  # the power of a band, where full scale is 1
-_BELOW_PEAK = 10 ** (-50 / 10)  # of the loudest cell within these seconds
-_BELOW_OTHER_BANDS = 10 ** (-35 / 10)
+SILENCE = 10 ** (-85 / 10)  # the power of a band, where full scale is 1
+_BELOW_PEAK = 10 ** (-60 / 10)  # of the loudest cell within these seconds
+_BELOW_OTHER_BANDS = 10 ** (-50 / 10)
 _BELOW_OTHER_CHANNELS = 10 ** (-10 / 10)  # a codec's noise spreads to the quieter channels
+_PROMINENT = 10 ** (-30 / 10)  # of the loudest band; fainter ones say little about noise
 _MOST_GAIN = 10 ** (15 / 10)  # by which one cell may be louder than predicted
-_UNHEARD_SHARE, _UNHEARD_BANDS = 0.5, 3
+_INCOHERENT, _MOSTLY = 0.5, 0.7  # shares left over: of a cell, and of a channel's whole spectrum
+_OTHER_LEVEL, _UNHEARD_BANDS = 4.5, 3  # decibels, and in how many bands at once
+_NEIGHBOURS = (0.5, 1.0, 0.5)  # a codec spreads energy to the bands beside a loud one
+_PRIOR_CELLS = 0.5
+_LOUD_MOMENTS = 0.85  # a quantile
 _PURITY = 0.995
 _TINY = 1e-20
 
@@ -47,7 +54,7 @@ class Spectra:
         self.audible = (
             (power > max(SILENCE, _BELOW_PEAK * power.max()))
             & (power > _BELOW_OTHER_BANDS * power.max(axis=(1, 2), keepdims=True))
-            & (power > _BELOW_OTHER_CHANNELS * power.max(axis=2, keepdims=True))
+            & _among_loudest(power, _BELOW_OTHER_CHANNELS)
         )
         self.sounding = self.audible.any(axis=(1, 2))
 
@@ -57,10 +64,11 @@ class Spectra:
         return tone > _PURITY * self.power.sum(axis=(1, 2))
 
     def wide_bands(self, times: np.ndarray) -> np.ndarray:
-        """The energy in each 500 Hz of the whole spectrum."""
+        """The energy in each 500 Hz of the whole spectrum, going by loud moments but no click."""
         bins = self._bins[:, ::_FRAMES_IN_CELL, :-1][:, times]  # a sample of the frames will do
-        energy = _FRAMES_IN_CELL * np.square(np.abs(bins)).sum(axis=(0, 1))
-        return energy.reshape(-1, _BINS_IN_WIDE_BAND).sum(axis=1)
+        power = _FRAMES_IN_CELL * np.square(np.abs(bins)).sum(axis=0)
+        bands = power.reshape(len(power), -1, _BINS_IN_WIDE_BAND).sum(axis=2)
+        return np.quantile(bands, _LOUD_MOMENTS, axis=0, method="lower") * len(bands) * CELL / RATE
 
     def components(self, times: np.ndarray) -> np.ndarray:
         """The energy of each independent mixture of the channels, largest first."""
@@ -69,7 +77,7 @@ class Spectra:
 
 class Hearing(NamedTuple):
     unheard: np.ndarray  # for each time
-    noise: float  # the share of an audible cell that is left over, on average
+    noise: float  # the share of a prominent cell that is left over, on average
 
 
 def hear(ours: Spectra, theirs: Spectra) -> tuple[Hearing, Hearing]:
@@ -80,11 +88,33 @@ def hear(ours: Spectra, theirs: Spectra) -> tuple[Hearing, Hearing]:
 
 def _hear(ours: Spectra, theirs: Spectra, cross: np.ndarray) -> Hearing:
     left_over = _left_over(ours, theirs, cross)
-    unheard = ours.audible & (left_over > _UNHEARD_SHARE)
-    in_several_bands = unheard.any(axis=2).sum(axis=1) >= _UNHEARD_BANDS
-    mostly = ((ours.power * unheard).sum(axis=1) > ours.power.sum(axis=1) / 2).any(axis=1)
-    noise = left_over[ours.audible].sum() / max(ours.audible.sum(), 1)
-    return Hearing(in_several_bands | mostly, float(noise))
+    lost = ours.power * left_over
+    totals = ours.power.sum(axis=1)
+    mostly = (lost.sum(axis=1) > _MOSTLY * totals) & _among_loudest(totals, _BELOW_OTHER_CHANNELS)
+    coherent = (ours.audible * (1 - left_over) ** 4).max(axis=2)
+    bands = (ours.audible & (left_over > _INCOHERENT)).any(axis=2)
+    bands &= np.abs(_change_of_level(ours, theirs, coherent)) > _OTHER_LEVEL
+    unheard = ours.sounding & (mostly.any(axis=1) | (bands.sum(axis=1) >= _UNHEARD_BANDS))
+    prominent = ours.power > _PROMINENT * ours.power.max(axis=(1, 2), keepdims=True)
+    compared = left_over[ours.audible & prominent & theirs.sounding[:, None, None]]
+    return Hearing(unheard, float(compared.mean()) if compared.size else 1.0)
+
+
+def _among_loudest(power: np.ndarray, share: float) -> np.ndarray:
+    return power > share * power.max(axis=-1, keepdims=True)
+
+
+def _change_of_level(ours: Spectra, theirs: Spectra, coherent: np.ndarray) -> np.ndarray:
+    """Decibels between the two around each cell, beyond what is usual for its time and band."""
+    own, other = (
+        convolve1d(side.power.sum(axis=2), _NEIGHBOURS, axis=1) + SILENCE / 10
+        for side in (ours, theirs)
+    )
+    change = 10 * np.log10(own / other)
+    for axis in None, 0, 1:
+        usual = (coherent * change).sum(axis, keepdims=True)
+        change -= usual / (coherent.sum(axis, keepdims=True) + _PRIOR_CELLS)
+    return change
 
 
 def _left_over(ours: Spectra, theirs: Spectra, cross: np.ndarray) -> np.ndarray:

@@ -22,11 +22,12 @@ from vcd.wording import clock
 
 _ENOUGH = 10.0  # seconds of differences on both sides, after which the rest cannot matter
 _ANOTHER_TRACK = 0.3  # the share of a track that differs, from which it is no mere passage
+_DAMAGED_SHARE, _DAMAGED_SECONDS = 0.25, 10.0  # more may be sound that a player can still read
 _IN_STEP = 0.5  # seconds
 _LACKING = 10 ** (-15 / 10)  # how much weaker a band or a component is where it has been lost
-_FAINTEST_COMPONENT, _FAINTEST_BAND = 10 ** (-35 / 10), 10 ** (-55 / 10)  # of the whole
+_FAINTEST_COMPONENT, _FAINTEST_BAND = 10 ** (-35 / 10), 10 ** (-65 / 10)  # of the whole
 _SPEECH_BANDS, _FULLER_BANDS = slice(1, 6), 3  # of 500 Hz
-_SAME_SAMPLES, _PLAIN_NOISE = 10 ** (-40 / 10), 10 ** (-13 / 10)
+_SAME_SAMPLES, _PLAIN_NOISE = 10 ** (-40 / 10), 10 ** (-11 / 10)
 _FAR_MORE_BITS = 2.0
 
 Ignored = tuple[Sequence[Span], Sequence[Span]]
@@ -110,7 +111,7 @@ def _advantage(
     track: Stream, sound: Sound, other: Sound | None, ours: Findings, theirs: Findings
 ) -> str | None:
     """The chief thing that speaks for keeping this track beside the other."""
-    if length(sound.damage) > ours.sounding:
+    if length(sound.damage) > min(_DAMAGED_SHARE * ours.sounding, _DAMAGED_SECONDS):
         return "sound that cannot be decoded"
     if ours.differences and not theirs.sounding:
         return "sound"

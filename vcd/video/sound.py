@@ -10,7 +10,7 @@ from typing import NamedTuple, cast
 import av
 import numpy as np
 
-from vcd.spans import Span
+from vcd.spans import Span, gap_between
 from vcd.video.damage import note
 from vcd.video.side_track import timed_packets
 from vcd.video.source import nothing
@@ -18,6 +18,7 @@ from vcd.video.video import Video
 
 _JITTER = 0.03  # seconds by which a stamp may be off while the samples still run on
 _LONGEST_OVERLAP = 1.0  # seconds; where recordings are joined, a little sound is covered up
+_EIGHT_BITS = ("pcm_u8", "pcm_s8")
 _LOUDEST = 16.0  # times full scale; only garbage decodes to more
 
 
@@ -82,11 +83,19 @@ class Sound:
         for time, frame in self._frames(start):
             form = frame.sample_rate, frame.layout.name, frame.format.name
             if form != run[1:] or (time is not None and abs(time - following) > _JITTER):
+                if run and time is not None:
+                    self._note_if_lost((following, time))
                 following = following if time is None else time
                 run = (following, *form)
             following += frame.samples / frame.sample_rate
             self._seconds += frame.samples / frame.sample_rate
             yield run, frame
+
+    def _note_if_lost(self, gap: Span) -> None:
+        """A gap is damage where the picture is damaged too: the demuxer has dropped packets."""
+        near = (gap_between(gap, span) < _LONGEST_OVERLAP for span in self._video.probe.damage)
+        if gap[0] + _JITTER < gap[1] and any(near):
+            note(self.damage, *gap)
 
     def _frames(self, start: float) -> Iterator[tuple[float | None, av.AudioFrame]]:
         """Only the first frame of a packet has a time."""
@@ -100,11 +109,12 @@ class Sound:
                 if not decoder.is_open:
                     decoder.thread_count = 1
                     decoder.options = {"err_detect": "crccheck+explode"}
-                    self.is_lossless = decoder.codec.lossless and not decoder.codec.lossy
+                    is_exact = decoder.codec.lossless and not decoder.codec.lossy
+                    self.is_lossless = is_exact and decoder.name not in _EIGHT_BITS
                 packet.pts = packet.dts = round(time / tick)
                 with suppress(av.FFmpegError):
                     frames = decoder.decode(packet)
-            if frames is None or packet.is_corrupt:
+            if (frames is None or packet.is_corrupt) and time >= start:  # seeking upsets decoders
                 note(self.damage, time, time + ((packet.duration or 0) * tick or _JITTER))
             for number, frame in enumerate(frames or ()):
                 # The decoder moves the stamp on by the priming samples that it drops.
@@ -112,6 +122,8 @@ class Sound:
         if decoder and self._seconds:
             with suppress(av.FFmpegError):
                 yield from ((None, frame) for frame in decoder.decode(None))
+        elif self._bytes:
+            note(self.damage, start, time)
 
 
 def _converted(frames: Iterator[av.AudioFrame], rate: int) -> Iterator[av.AudioFrame]:
