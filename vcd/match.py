@@ -1,9 +1,12 @@
 """One occurrence of a copy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from vcd.spans import Span
+
+SIDES = ("query", "video")
 TIMES = ("query_start", "query_end", "video_start", "video_end")
 #: The most that a match scores if it only looks alike, and no motion bears it out.
 UNPROVEN_SCORE = 0.5
@@ -49,6 +52,10 @@ class Match:
         return (self.query_end - self.query_start) / (self.video_end - self.video_start)
 
     @property
+    def spans(self) -> tuple[Span, Span]:
+        return (self.query_start, self.query_end), (self.video_start, self.video_end)
+
+    @property
     def is_unproven(self) -> bool:
         return self.still and self.score <= UNPROVEN_SCORE
 
@@ -57,6 +64,17 @@ class Match:
 
     def video_time(self, query_time: float) -> float:
         return self.video_start + (query_time - self.query_start) / self.speed
+
+    def part(self, query_start: float, query_end: float) -> "Match":
+        """Another stretch of the same line."""
+        times = query_start, query_end, self.video_time(query_start), self.video_time(query_end)
+        return replace(self, **dict[str, Any](zip(TIMES, times, strict=True)))
+
+
+def programme_id(row: Mapping[str, Any], side: str) -> str:
+    """Names one side of a row of `matches`: its content id, and `#` and the programme if any."""
+    number = row.get(f"{side}_programme")
+    return row[f"{side}_id"] + ("" if number is None else f"#{number}")
 
 
 def box_of(row: Mapping[str, Any], side: str) -> Box | None:

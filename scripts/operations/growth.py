@@ -11,7 +11,7 @@ from vcd.settings.file import load_settings
 from vcd.store.batches import write_batch
 from vcd.store.folder import Folder
 from vcd.store.shelf import Shelf
-from vcd.video import content_id
+from vcd.video.identity import full_id
 
 _FILE_SECONDS = 120
 
@@ -106,16 +106,11 @@ def many_queries(work: Path, method: str, hours: float = 100) -> bool:
 
     store = Folder(str(work / "archive-out/store"))
     shelf = Shelf.open(store, load_settings(None, {"method": method}), lambda: np.empty(0))
-    batches = shelf.catalog("query").batches
-    rows = [
-        r
-        for batch in batches
-        for r in store.read_rows(batch)
-        if r["key"] == content_id(str(source))
-    ]
+    batches, source_id = shelf.catalog("query").batches, full_id(str(source))
+    rows = [r for batch in batches for r in store.read_rows(batch) if r["key"] == source_id]
     for number in range(round(hours * 6) - 1):
         (path,) = variants(source, trial.queries, [number])
-        own = {"key": content_id(str(path)), "modified": path.stat().st_mtime}
+        own = {"key": full_id(str(path)), "modified": path.stat().st_mtime}
         write_batch(store, shelf.batches_of("query"), [row | own for row in rows])
     return _bounded(f"{hours:g} h of queries", trial.scan(archive))
 

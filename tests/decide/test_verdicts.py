@@ -29,10 +29,19 @@ def test_an_unknown_verdict_names_its_line(tmp_path):
         verdicts_of(tmp_path, "a,b,0,10,20,30,maybe")
 
 
-@pytest.mark.parametrize(("judged", "now"), [("aa", "aa-1f"), ("aa-1f", "aa-1f")])
-def test_a_verdict_holds_for_an_id_with_a_digest(tmp_path, judged, now):
-    times = {"query_start": 0, "query_end": 5, "video_start": 0, "video_end": 5}
-    sheet = tmp_path / "verdicts.csv"
-    sheet.write_text(f"query_id,video_id,{','.join(times)},verdict\n{judged},bb,0,5,0,5,licensed\n")
-    row = times | {"query_id": now, "video_id": "bb"}
-    assert verdict_for(read_verdicts(sheet), row) == "licensed"
+@pytest.mark.parametrize(
+    ("judged", "now", "programme", "holds"),
+    [
+        ("aa", "aa-1f", None, True),
+        ("aa-1f", "aa-1f", None, True),
+        ("aa-1f", "aa", None, True),
+        ("aa-1f", "aa-2e", None, False),
+        ("aa-1f#2", "aa-1f", 2, True),
+        ("aa-1f#2", "aa-1f", 3, False),
+        ("aa", "aa-1f", 3, True),
+    ],
+)
+def test_a_verdict_holds_where_the_ids_do_not_disagree(tmp_path, judged, now, programme, holds):
+    verdicts = verdicts_of(tmp_path, f"bb,{judged},0,10,20,30,licensed")
+    row = match("query", "video", query_id="bb", video_id=now, video_programme=programme)
+    assert verdict_for(verdicts, row) == ("licensed" if holds else None)

@@ -20,13 +20,14 @@ class Site:
         write(self.archive / "a.mp4", (9, 0, 2), (1, 0, 4))
         write(self.archive / "sub/b.mp4", (2, 1, 4), (9, 2, 4))
 
-    def scan(self, out=None, progress=silent, store=None, **overrides):
+    def scan(self, out=None, progress=silent, store=None, verdicts=(), **overrides):
         settings = load_settings(None, merged({"run": {"stretch_seconds": 10}}, overrides))
         return vcd.scan(
             self.archive,
             self.queries,
             out or self.out,
             store=store,
+            verdicts=verdicts,
             settings=settings,
             progress=progress,
         )

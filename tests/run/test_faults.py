@@ -121,8 +121,8 @@ def test_other_peoples_folders_and_newer_stores_are_refused(site):
         site.scan(theirs)
 
     (site.folder / "store").mkdir()
-    (site.folder / "store/vcd-store.json").write_text('{"format": 2}')
-    with pytest.raises(UsageError, match=r"has format 2.*upgrade vcd"):
+    (site.folder / "store/vcd-store.json").write_text('{"format": 3}')
+    with pytest.raises(UsageError, match=r"has format 3.*upgrade vcd"):
         site.scan(site.folder / "new", store=site.folder / "store")
 
 

@@ -15,7 +15,7 @@ def test_an_unchanged_archive_needs_no_spark_and_opens_no_file(site, monkeypatch
     site.scan()
     before = site.table("matches"), site.table("files")
     monkeypatch.delattr("vcd.spark.session.spark_context")
-    monkeypatch.setattr("vcd.run.identify.content_id", None)
+    monkeypatch.setattr("vcd.run.identify.glance", None)
     summary = site.scan()
     assert (summary.fingerprinted, summary.new_matches) == (0, 0)
     assert (site.table("matches"), site.table("files")) == before
@@ -99,26 +99,6 @@ def test_files_that_differ_only_between_the_sampled_bytes_are_told_apart(site):
     path.unlink()
     twin.rename(path)
     assert site.scan().fingerprinted == 0
-
-
-def test_a_file_replaced_in_place_between_the_sampled_bytes_is_read_again(site):
-    path = site.archive / "a.mp4"
-    data = bytearray(path.read_bytes() + (2_000_008).to_bytes(4) + b"free" + bytes(2_000_000))
-
-    def rewrite():
-        later = path.stat().st_mtime + 5
-        path.write_bytes(data)
-        os.utime(path, (later, later))
-        summary = site.scan()
-        return summary.fingerprinted, summary.new_matches
-
-    rewrite()
-    sampled = content_id(path)
-    for _ in range(2):
-        data[200_000] += 1
-        assert rewrite() == (1, 0)
-        assert content_id(path) == sampled
-    assert rewrite() == (0, 0)
 
 
 def test_a_touched_file_that_equals_an_untouched_one_is_not_decoded(site):

@@ -2,8 +2,11 @@
 
 It holds a drawn film, its opening as a query, and the output and store of
 `vcd scan archive --queries queries --out out`, run in /srv/example.
+format_1_sampled.tar.xz is the same, but the film is padded so that its id is of a sample, and it
+is also the smaller of two programmes in broadcast.ts. Packing cut the files' times to seconds.
 """
 
+import json
 import tarfile
 from pathlib import Path
 
@@ -12,11 +15,12 @@ import pytest
 
 import vcd
 from tests.video.footage import ffmpeg
+from vcd.match import TIMES
 
 
 @pytest.fixture
-def old(tmp_path):
-    packed = Path(__file__).with_name("format_1.tar.xz")
+def old(tmp_path, request):
+    packed = Path(__file__).with_name(f"{getattr(request, 'param', 'format_1')}.tar.xz")
     with tarfile.open(packed) as tar:
         tar.extraction_filter = getattr(tarfile, "data_filter", None)  # Python 3.11.4 and later
         tar.extractall(tmp_path)
@@ -38,7 +42,7 @@ def test_every_table_opens_whole(old):
     assert len(stored) == 3 and all(stored)
 
 
-def test_a_rescan_fingerprints_nothing_and_keeps_the_matches(old):
+def test_a_rescan_fingerprints_nothing_and_keeps_the_matches(old, spark):
     (before,) = table(old, "matches")
     summary = scan(old)
     assert (summary.fingerprinted, summary.new_matches) == (0, 0)
@@ -54,3 +58,24 @@ def test_a_new_query_is_found_from_the_stored_fingerprints(old, spark):
     assert (summary.fingerprinted, summary.matches, summary.new_matches) == (1, 2, 1)
     (found,) = [row for row in table(old, "matches") if row["query"].endswith("ending.mp4")]
     assert (found["video_start"], found["video_end"]) == pytest.approx((3, 6), abs=0.3)
+
+
+@pytest.mark.parametrize("old", ["format_1_sampled"], indirect=True)
+def test_only_further_programmes_are_fingerprinted(old, spark, monkeypatch):
+    (before,) = table(old, "matches")
+    monkeypatch.setattr("vcd.run.identify.full_id", None)
+    monkeypatch.setattr("vcd.run.compaction.MOST_SMALL_BATCHES", 1)
+    summary = scan(old)
+    assert (summary.fingerprinted, summary.matches, summary.new_matches) == (1, 2, 1)
+    rows = {row["video_programme"]: row for row in table(old, "matches")}
+    assert all(rows[None][name] == before[name] for name in ("video_id", "first_seen"))
+    assert all(rows[2][name] == pytest.approx(before[name], abs=0.1) for name in TIMES)
+    for marker in ("out/vcd-output.json", "out/store/vcd-store.json"):
+        assert json.loads((old / marker).read_text()) == {"format": 2}
+
+    files = table(old, "files")
+    assert [(row["bit_depth"], row["programmes"]) for row in files] == [(8, 1), (8, 2), (8, 1)]
+    monkeypatch.delattr("vcd.spark.session.spark_context")
+    monkeypatch.setattr("vcd.run.identify.glance", None)
+    assert scan(old).fingerprinted == 0
+    assert table(old, "files") == files

@@ -1,4 +1,4 @@
-from vcd.store.history import carried_on
+from vcd.store.history import carried_on, name_programmes
 
 
 def match(video, start=10.0):
@@ -24,6 +24,14 @@ def test_an_upload_after_a_takedown_is_news_and_the_evidence_stays():
 
 def test_a_file_that_comes_back_is_no_news():
     assert history_after([match("a")], [], [match("a")]) == [("a", 1, None)]
+
+
+def test_a_match_from_before_programmes_were_told_apart_is_of_the_largest():
+    earlier = [match("a") | {"first_seen": 1}]
+    name_programmes(earlier, [{"content_id": "V-1f", "largest_programme": 7}])
+    now = [match("a") | {"video_programme": number} for number in (3, 7)]
+    carried_on(now, earlier, [], 2)
+    assert [row["first_seen"] for row in now] == [2, 1]
 
 
 def test_ends_may_shift_but_another_airing_is_news():

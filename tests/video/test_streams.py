@@ -99,3 +99,13 @@ def test_a_programme_that_the_recorder_left_out_is_none(save, tmp_path):
     cells = re.findall(b".{188}", path.read_bytes(), re.S)
     path.write_bytes(b"".join(c for c in cells if int.from_bytes(c[1:3]) & 0x1FFF != 0x101))
     assert streams_of(path) == Streams(25, 8)
+
+
+@pytest.mark.parametrize("tables", ["", "-mpegts_pmt_start_pid 600"])
+def test_a_successor_in_a_joined_recording_is_no_programme_and_is_not_overlooked(save, tables):
+    path = save("a.ts", f"-an {H264}")
+    other = f"-an -t 0.4 {H264} -mpegts_service_id 2 -mpegts_start_pid 500 {tables}"
+    path.write_bytes(path.read_bytes() + save("b.ts", other).read_bytes())
+    with Video(path) as video:
+        assert video.damage
+        assert (video.streams.other_programmes, video.streams.unread_pictures) == ((), 1)

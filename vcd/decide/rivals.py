@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 
+from vcd.match import programme_id
 from vcd.store.schemas import Row
 
 _SLACK = 0.5  # seconds by which two readings of one end may differ
@@ -18,7 +19,7 @@ def mark_best(rows: list[Row], look: Look) -> None:
         row["best"], row["tied_with"] = row["verdict"] != "not a copy", None
     for row, rival in _standing_rivals(rows):
         row["best"] &= not _beats(rival, row)
-    level = [(a, b) for a, b in _standing_rivals(rows) if a["query_id"] < b["query_id"]]
+    level = [(a, b) for a, b in _standing_rivals(rows) if _query(a) < _query(b)]
     for (a, b), leaning in zip(level, look(level), strict=True):
         a["best"] &= leaning > -_CLEAR_LEANING
         b["best"] &= leaning < _CLEAR_LEANING
@@ -30,7 +31,7 @@ def _standing_rivals(rows: list[Row]) -> Iterator[tuple[Row, Row]]:
     by_video = defaultdict(list)
     for row in rows:
         if row["best"]:
-            by_video[row["video"]].append(row)
+            by_video[row["video"], row.get("video_programme")].append(row)
     return (pair for standing in by_video.values() for pair in _rivals(standing))
 
 
@@ -40,9 +41,13 @@ def _rivals(rows: list[Row]) -> Iterator[tuple[Row, Row]]:
     for row in sorted(rows, key=lambda row: (row["video_start"], row["query"])):
         begun = [other for other in begun if other["video_end"] > row["video_start"]]
         for other in begun:
-            if other["query_id"] != row["query_id"]:
+            if _query(other) != _query(row):
                 yield from ((a, b) for a, b in ((row, other), (other, row)) if _lies_in(a, b))
         begun.append(row)
+
+
+def _query(row: Row) -> str:
+    return programme_id(row, "query")
 
 
 def _seconds(row: Row) -> float:

@@ -9,13 +9,12 @@ import cv2
 import numpy as np
 
 from vcd.encoding import write_video
-from vcd.match import Box, box_of
-from vcd.store.paths import sampled_id
+from vcd.match import SIDES, Box, box_of
 from vcd.video import Video, VideoError, content_id
+from vcd.video.identity import sampled_id
 
 MOMENTS = (0.1, 0.5, 0.9)  # of the stills, as shares of the match
 FILES = (*(f"{number}.jpg" for number in range(len(MOMENTS))), "preview.mp4")
-_SIDES = ("query", "video")
 _WIDTH, _HEIGHT = 576, 324  # of each side
 _PREVIEW_SECONDS, _PREVIEW_FPS, _PREVIEW_SIZE = 3, 12, (768, 216)
 _BACKDROP, _OUTLINE = (20, 16, 13), (60, 200, 255)  # BGR
@@ -25,13 +24,15 @@ def draw_match(row: Mapping[str, Any], folder: Path) -> None:
     """Write `FILES`. The preview appears last, so it stands for all of them."""
     with ExitStack() as opened:
         videos = {}
-        for side in _SIDES:
+        for side in SIDES:
             if content_id(row[side]) != sampled_id(row[f"{side}_id"]):
                 raise VideoError(f"the {side} has changed since the scan")
-            videos[side] = opened.enter_context(Video(row[side]))
+            videos[side] = opened.enter_context(
+                Video(row[side], programme=row.get(f"{side}_programme"))
+            )
 
         def pairs(shares: Sequence[float]) -> Iterator[np.ndarray]:
-            halves = (_half(videos[side], row, side, shares) for side in _SIDES)
+            halves = (_half(videos[side], row, side, shares) for side in SIDES)
             return map(np.hstack, zip(*halves, strict=True))
 
         folder.mkdir(parents=True, exist_ok=True)
@@ -55,7 +56,9 @@ def _half(
 ) -> Iterator[np.ndarray]:
     """One side's picture at each of the rising shares of the match."""
     start, end = row[f"{side}_start"], row[f"{side}_end"]
-    times = [start + share * (end - start) for share in shares]
+    # Format 1 began the clock of a broadcast with the earliest of all its programmes.
+    early = row[f"{side}_seconds"] - video.probe.seconds if video.streams.programme else 0.0
+    times = [start - early + share * (end - start) for share in shares]
     frames = video.frames(times[0], times[-1] + 0.1, pixels=_WIDTH * _HEIGHT, colour=True)
     shown, coming = next(frames, None), next(frames, None)
     if shown is None:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 
 from vcd.decide.leaning import leaning
-from vcd.match import TIMES, Match, box_of
+from vcd.match import SIDES, TIMES, Match, box_of, programme_id
 from vcd.progress import Meter
 from vcd.run.fingerprinting import Content
 from vcd.run.opening import Target, check_unchanged, open_target
@@ -45,14 +45,17 @@ def leanings(
     out = run.folders["output"]
     with out.parsing(_FILE):
         saved = json.loads(out.read(_FILE) or "{}")
-    names = [digest([[r[n] for n in ("query_id", "video_id", *TIMES)] for r in p]) for p in pairs]
+    names = [digest([_named(row) for row in pair]) for pair in pairs]
     known = {name: saved[name] for name in names if name in saved}
-    probes = {content.id: content.facts.probe for content in contents.values()}
+    probes = {(each.id, each.programme): each.facts.probe for each in contents.values()}
     work = {}
     for name, (a, b) in zip(names, pairs, strict=True):
         if name not in known and (seconds := a["video_end"] - a["video_start"]) <= _LONGEST:
             sides = (a, "video"), (a, "query"), (b, "query")
-            targets = [Target(r[s], r[f"{s}_id"], probes[r[f"{s}_id"]]) for r, s in sides]
+            targets = [
+                Target(r[s], r[f"{s}_id"], probes[r[f"{s}_id"], r[f"{s}_programme"]])
+                for r, s in sides
+            ]
             work[name] = (targets, [_match(a), _match(b)]), _PER_SECOND * seconds
     if work:
         meter = Meter(run.progress, "compare rivals", sum(cost for _, cost in work.values()))
@@ -64,6 +67,10 @@ def leanings(
         run.check_locks()
         out.write(_FILE, json.dumps(known).encode())
     return [known.get(name, 0.0) for name in names]
+
+
+def _named(row: Row) -> list:
+    return [*(programme_id(row, side) for side in SIDES), *(row[name] for name in TIMES)]
 
 
 def _match(row: Row) -> Match:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from vcd.store.batches import Place, read_probes
 from vcd.store.folder import Folder
-from vcd.store.paths import sampled_id
 from vcd.video import Probe, Video, content_id
+from vcd.video.identity import sampled_id
 
 _probes = lru_cache(16)(read_probes)  # a batch never changes
 

@@ -20,6 +20,7 @@ from vcd.settings import Settings
 from vcd.spark.cluster import Cluster
 from vcd.store.folder import Folder
 from vcd.store.ledger import Ledger
+from vcd.store.owners import open_owners, save_owners
 from vcd.store.ownership import Kind, check_ownership, claimed
 from vcd.store.paths import KnownPaths, load_paths, save_paths
 from vcd.store.shelf import Shelf, digest
@@ -40,11 +41,19 @@ class Run:
 
     def open_shelf(self) -> Shelf:
         store = self.folders["store"]
-        if identify(list(self.sources.values()), self.known, self.cluster, self.progress):
-            save_paths(store, self.known)
+        self._identify(store)
         archive = self.sources["archive"]
         examples = partial(draw_examples, archive, self.settings, self.cluster, self.progress)
         return Shelf.open(store, self.settings, examples)
+
+    def _identify(self, store: Folder) -> None:
+        owners = open_owners(store, self.known)
+        owners_before, known_before = dict(owners), dict(self.known)
+        identify(list(self.sources.values()), self.known, owners, self.cluster, self.progress)
+        if owners != owners_before:  # first, as a file whose new id is saved is not hashed again
+            save_owners(store, owners)
+        if self.known != known_before:
+            save_paths(store, self.known)
 
     def open_ledger(self, shelf: Shelf, name: str, *depends_on: object) -> Ledger:
         own = asdict(getattr(self.settings, self.settings.method))

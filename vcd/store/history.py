@@ -3,17 +3,19 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from datetime import datetime
+from itertools import product
 from operator import itemgetter
 
-from vcd.match import TIMES
-from vcd.store.paths import sampled_id
+from vcd.match import SIDES, TIMES
 from vcd.store.schemas import Row
+from vcd.video.identity import sampled_id
 
 _times = itemgetter(*TIMES)
 
 
 def _contents(row: Row) -> Hashable:
-    return sampled_id(row["query_id"]), sampled_id(row["video_id"])
+    """By the sample, which stays when an id of format 1 gains its digest or is put right."""
+    return tuple((sampled_id(row[f"{side}_id"]), row.get(f"{side}_programme")) for side in SIDES)
 
 
 def _files(row: Row) -> Hashable:
@@ -22,6 +24,18 @@ def _files(row: Row) -> Hashable:
 
 def _exactly(row: Row) -> Hashable:
     return _files(row), _times(row)
+
+
+def name_programmes(earlier: list[Row], files: list[Row]) -> None:
+    """Rows from before a file was known to have several programmes are of its largest."""
+    largest = {
+        sampled_id(file["content_id"]): number
+        for file in files
+        if (number := file.get("largest_programme"))
+    }
+    for row, side in product(earlier if largest else [], SIDES):
+        if row.get(f"{side}_programme") is None:
+            row[f"{side}_programme"] = largest.get(sampled_id(row[f"{side}_id"]))
 
 
 def carried_on(

@@ -1,29 +1,44 @@
 """The content id that each path had when last seen, so that unchanged files are never opened."""
 
+from typing import NamedTuple
+
 import pyarrow as pa
 
 from vcd.store.folder import Folder
 from vcd.video import VideoFile
+from vcd.video.identity import HASHED_WHOLE, sampled_id
 
 _FILE = "paths.parquet"
 _SCHEMA = pa.schema(
-    {"path": pa.string(), "size": pa.int64(), "modified": pa.float64(), "content_id": pa.string()}
+    {"path": pa.string(), "size": pa.int64(), "modified": pa.float64()}
+    | {"content_id": pa.string(), "doubted": pa.bool_()}
 )
 
-KnownPaths = dict[str, tuple[VideoFile, str]]
+
+class Known(NamedTuple):
+    file: VideoFile
+    content_id: str
+    is_doubted: bool = False  # until it has been hashed again
+
+    @property
+    def sample(self) -> str:
+        return sampled_id(self.content_id)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether its id stands for only some of its bytes."""
+        return self.file.size > HASHED_WHOLE and self.content_id == self.sample
 
 
-def sampled_id(content: str) -> str:
-    """Without the digest that tells a file from a twin with the same sampled bytes."""
-    return content.partition("-")[0]
+KnownPaths = dict[str, Known]
 
 
 def load_paths(store: Folder) -> KnownPaths:
     rows = (tuple(row.values()) for row in store.read_rows(_FILE))
-    return {row[0]: (VideoFile(*row[:3]), row[3]) for row in rows}
+    return {row[0]: Known(VideoFile(*row[:3]), *row[3:]) for row in rows}
 
 
 def save_paths(store: Folder, known: KnownPaths) -> None:
-    rows = [(*file, content) for file, content in known.values()]
+    rows = [(*file, *rest) for file, *rest in known.values()]
     columns = [[row[n] for row in rows] for n in range(len(_SCHEMA))]
     store.write_table(_FILE, pa.table(columns, schema=_SCHEMA))

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from vcd.store import schemas
 from vcd.store.folder import Folder
-from vcd.store.history import carried_on
+from vcd.store.history import carried_on, name_programmes
 from vcd.store.schemas import Row
 
 _SCHEMAS = {
@@ -29,6 +29,7 @@ def write_table(out: Folder, name: str, rows: list[Row]) -> None:
 def publish(out: Folder, matches: list[Row], files: list[Row], now: datetime) -> None:
     """Also sets each match's `first_seen`."""
     shown, recorded = read_table(out, "matches"), read_table(out, "history")
+    name_programmes(shown + recorded, files)
     history = carried_on(matches, shown, recorded, now)
     # After a kill between two tables, `matches` may hold evidence that `history` has yet to get.
     if {row["first_seen"] for row in shown} - {row["first_seen"] for row in recorded}:

@@ -46,9 +46,9 @@ def _print_best(summary: Summary) -> None:
         (
             f"{row['score']:.2f}",
             queries[row["query"]],
-            _stretch(row["query_start"], row["query_end"]),
+            _stretch(row["query_start"], row["query_end"], row.get("query_programme")),
             videos[row["video"]],
-            _stretch(row["video_start"], row["video_end"]),
+            _stretch(row["video_start"], row["video_end"], row.get("video_programme")),
             edit_of(row) + _standing(row),
         )
         for row in summary.best
@@ -74,8 +74,8 @@ def print_comparison(matches: Sequence[Match], as_json: bool) -> None:
     rows = [
         (
             f"{m.score:.2f}",
-            _stretch(m.query_start, m.query_end),
-            _stretch(m.video_start, m.video_end),
+            _stretch(m.query_start, m.query_end, m.query_programme),
+            _stretch(m.video_start, m.video_end, m.video_programme),
             edit_in_words(m.speed, m.mirrored, m.rotation, m.query_box, m.video_box, m.still),
         )
         for m in matches
@@ -83,5 +83,6 @@ def print_comparison(matches: Sequence[Match], as_json: bool) -> None:
     print_table(("Score", "In A", "In B", "Edit from A to B"), rows, words={"Edit from A to B"})
 
 
-def _stretch(start: float, end: float) -> str:
-    return f"{clock(start)}-{clock(end)}"
+def _stretch(start: float, end: float, programme: int | None) -> str:
+    within = "" if programme is None else f" of programme {programme}"
+    return f"{clock(start)}-{clock(end)}{within}"

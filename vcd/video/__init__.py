@@ -1,11 +1,11 @@
 """Finding video files and decoding them on a player's clock. Knows nothing of methods."""
 
 from vcd.video.errors import NotVideo, VideoError
+from vcd.video.identity import content_id
 from vcd.video.listing import Listing, VideoFile, list_files
 from vcd.video.locations import filesystem_of
 from vcd.video.picture import Size, quick_pixels
 from vcd.video.probe import Probe
-from vcd.video.source import content_id
 from vcd.video.video import Frame, Video
 
 __all__ = [

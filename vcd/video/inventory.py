@@ -16,6 +16,7 @@ from vcd.video.probe import Probe
 from vcd.video.programmes import films_of, packets_of
 from vcd.video.source import Source
 from vcd.video.streams import Stream, Streams
+from vcd.video.successors import unlisted_pictures
 from vcd.video.track import Track
 
 _FIRST_FRAMES = 3
@@ -33,7 +34,7 @@ def read_streams(source: Source, probe: Probe) -> Streams:
         films = {track.container.streams.video[n].index for n in films_of(track.container)}
         others = [s for s in own if s.index in films and s.index != track.stream.index]
         sounds, counts = _first_packets(track, [s for s in own if s.type == "audio"], others)
-        first = frames[0]
+        first, moving = frames[0], sum(counts[stream.index] != 1 for stream in others)
         return Streams(
             frame_rate=probe.frame_rate,
             bit_depth=max(component.bits for component in first.format.components),
@@ -44,7 +45,7 @@ def read_streams(source: Source, probe: Probe) -> Streams:
             sound=tuple(_sound(s, sounds.get(s.index)) for s in own if s.type == "audio"),
             subtitles=tuple(_listed(s) for s in own if s.type == "subtitle"),
             data=tuple(_listed(s) for s in own if _is_data(s)),
-            unread_pictures=is_layered + sum(counts[s.index] != 1 for s in others),
+            unread_pictures=is_layered + moving + unlisted_pictures(track),
             programme=track.programme if programmes else None,
             other_programmes=tuple(n for n in programmes if n != track.programme),
         )
@@ -99,7 +100,7 @@ def _is_transparent(frame: av.VideoFrame) -> bool:
 
 def _programmes_present(track: Track) -> list[int]:
     """Their numbers, if there are several. A recorder may announce some that it left out."""
-    if track.programme is None or len(track.programmes) < 2:
+    if not track.is_multiplex:
         return []
     videos = track.container.streams.video
     absent = {videos[n].index: number for number, p in track.programmes.items() for n in p.films}

@@ -3,6 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
+HEAD_BYTES = 2048  # by which a file is judged
 STILL = "a still picture"
 POINTER = "a playlist or other pointer to files elsewhere"
 SUBTITLES = "subtitles"

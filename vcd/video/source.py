@@ -1,17 +1,13 @@
 """The bytes of one file, local or remote: all that FFmpeg is ever given."""
 
-import hashlib
 import os
 import stat
 from collections.abc import Callable
-from contextlib import closing
 
 from vcd.video.errors import NotVideo
 from vcd.video.locations import filesystem_of, local_path
 
 _SMALLEST_REQUEST, _LARGEST_REQUEST = 1 << 18, 1 << 23
-_ID_RANGES, _ID_RANGE_BYTES = 5, 1 << 16
-HASHED_WHOLE = _ID_RANGES * _ID_RANGE_BYTES  # files up to this size
 
 
 def nothing() -> None:
@@ -109,16 +105,3 @@ class Source:
             raise OSError(f"{self.location} became shorter while it was being read")
         self.heartbeat()
         return data
-
-
-def content_id(path: str) -> str:
-    """The same for two copies of a file, from its size and a few evenly spread ranges."""
-    with closing(Source(os.fspath(path))) as source:
-        digest = hashlib.sha256(source.size.to_bytes(8))
-        if source.size <= HASHED_WHOLE:
-            digest.update(source.range(0, source.size))
-        else:
-            for number in range(_ID_RANGES):
-                position = (source.size - _ID_RANGE_BYTES) * number // (_ID_RANGES - 1)
-                digest.update(source.range(position, _ID_RANGE_BYTES))
-    return digest.hexdigest()[:32]

@@ -13,6 +13,7 @@ from vcd.video.clock import Clock, Entry, duration_of, stamp_of
 from vcd.video.damage import is_cut_short, is_in_step, note, packet_check
 from vcd.video.limits import check_length
 from vcd.video.probe import NO_STAMP, Span, Stamps
+from vcd.video.successors import has_successor
 from vcd.video.track import Track
 
 _KEYFRAME_SPACING = 0.45  # seconds; closer ones would only swell the table
@@ -103,7 +104,8 @@ class Timeline:
     def _note_missing_end(self, flagged: bool) -> None:
         track, end = self._track, self.clock.end
         promised = 0 if track.is_stream else (track.container.duration or 0) / av.time_base
-        if flagged or is_cut_short(track) or self._ends_in_lost_bytes(promised - end):
+        is_unfinished = flagged or is_cut_short(track) or has_successor(track)
+        if is_unfinished or self._ends_in_lost_bytes(promised - end):
             note(self.damage, end, promised)
 
     def _ends_in_lost_bytes(self, missing: float) -> bool:
@@ -116,7 +118,8 @@ class Timeline:
         if lost < _ZERO_TAIL:
             return False
         # A broadcast may go on in a track of its own, which cannot be followed.
-        if track.is_stream and self.clock.is_worth(lost - 3 * self._others_at_end, 30):
+        is_alone = track.is_stream and not track.is_multiplex
+        if is_alone and self.clock.is_worth(lost - 3 * self._others_at_end, 30):
             return True
         return not any(track.source.range(track.source.size - _ZERO_TAIL, _ZERO_TAIL))
 

@@ -45,6 +45,7 @@ class Track:
         self.stream = self.container.streams.video[self.index]
         holding = (n for n, each in self.programmes.items() if self.stream.index in each.streams)
         self.programme = next(holding, None)
+        self.is_multiplex = self.programme is not None and len(self.programmes) > 1
         self.tick = float(self.stream.time_base or 1)
         self.other_bytes = 0  # of the other tracks' packets that have gone by
         # PyAV has FFmpeg guess missing stamps, which goes wrong for H.264 and where clocks jump.
@@ -92,15 +93,14 @@ class Track:
     def packets(self) -> Iterator[av.Packet]:
         """From wherever the last seek left off to the end, past whatever cannot be read."""
         failures, index, reached = 0, self.stream.index, None
-        parallel = self._other_programmes_streams()
+        # In a broadcast of one programme, another picture track may be this one's successor.
+        may_succeed = self.is_stream and not self.is_multiplex
         while failures < _ERRORS_IN_A_ROW:
             try:
                 for packet in self.container.demux():
                     self.source.check()
                     if packet.stream_index != index:
-                        # In a broadcast, another picture track may be this one's successor.
-                        rival = self.is_stream and isinstance(packet.stream, av.VideoStream)
-                        rival = rival and packet.stream_index not in parallel
+                        rival = may_succeed and isinstance(packet.stream, av.VideoStream)
                         self.other_bytes += 0 if rival else packet.size
                     elif packet.size:
                         failures, reached = 0, packet.pos
@@ -127,15 +127,9 @@ class Track:
         meant = kinds.meant_as_video(self.source.location, self.head)
         raise (VideoError if meant else NotVideo)(reason)
 
-    def _other_programmes_streams(self) -> set[int]:
-        if self.programme is None:
-            return set()
-        others = (each for number, each in self.programmes.items() if number != self.programme)
-        return {index for each in others for index in each.streams}
-
     def _open(self, options: dict[str, str]) -> InputContainer:
         self.source.seek(0)
-        self.head = self.source.read(2048)
+        self.head = self.source.read(kinds.HEAD_BYTES)
         self.source.check()
         if kind := kinds.kind_by_content(self.source.location, self.head):
             raise NotVideo(kind)
