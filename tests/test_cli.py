@@ -57,7 +57,7 @@ def test_a_mistake_gets_one_line_and_exit_code_2(vcd, line, cause):
     ("name", "text", "exit_code", "cause"),
     [
         ("files/files.parquet", "half a table", 1, "out/files is damaged"),
-        ("vcd-output.json", '{"format": 2}', 2, "upgrade vcd"),
+        ("vcd-output.json", '{"format": 3}', 2, "upgrade vcd"),
     ],
 )
 def test_results_that_cannot_be_read_get_one_line(

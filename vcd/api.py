@@ -50,16 +50,20 @@ def dedup(
     store: Location | None = None,
     ignore: Location | None = None,
     verdicts: Location | Iterable[Location] = (),
+    keep: Location | Iterable[Location] = (),
     method: str | None = None,
     config: Location | None = None,
     settings: Settings | None = None,
     progress: Progress = silent,
 ) -> Summary:
-    """Search the archive against itself, as `scan` would, and also write `groups`."""
+    """Search the archive against itself, as `scan` would, and also write `groups`.
+
+    Files in the folders that `keep` names are never spare, and are preferred among equals.
+    """
     from vcd.run.dedup import run_dedup
 
     request = _request(archive, None, ignore, out, store, verdicts)
-    return run_dedup(request, _settings(method, config, settings), progress)
+    return run_dedup(request, _listed(keep), _settings(method, config, settings), progress)
 
 
 def index(
@@ -114,8 +118,12 @@ def _request(
         {purpose: fspath(at) for purpose, at in reads.items() if at is not None},
         fspath(out),
         None if store is None else fspath(store),
-        read_verdicts(*([verdicts] if isinstance(verdicts, str | PathLike) else verdicts)),
+        read_verdicts(*_listed(verdicts)),
     )
+
+
+def _listed(locations: Location | Iterable[Location]) -> list[str]:
+    return list(map(fspath, [locations] if isinstance(locations, str | PathLike) else locations))
 
 
 def _settings(method: str | None, config: Location | None, settings: Settings | None) -> Settings:

@@ -95,6 +95,10 @@ def dedup(
     store: Store = None,
     ignore: Ignore = None,
     verdicts: Verdicts = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="FOLDER", help="Files that are never spare. May be repeated."),
+    ] = None,
     method: Annotated[str | None, Option(hidden=True)] = None,
     min_score: MinScore = None,
     config: Config = None,
@@ -106,7 +110,7 @@ def dedup(
 
     settings = _settings(config, assignments, method=method, min_score=min_score)
     with shown_progress() as progress:
-        known = _known(ignore, verdicts)
+        known = _known(ignore, verdicts) | {"keep": keep or ()}
         summary = vcd.dedup(
             archive, out, store=store, settings=settings, progress=progress, **known
         )

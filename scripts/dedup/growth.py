@@ -30,7 +30,7 @@ def measure(duplicates: list[Duplicate], folders: list[Path], store: Path) -> No
     for folder in folders:
         vcd.index(folder, store)
     shelf = Shelf.open(Folder(str(store)), Settings(), lambda: np.empty(0))
-    ids = {Path(path): content for path, (_, content) in load_paths(shelf.folder).items()}
+    ids = {Path(path): each.content_id for path, each in load_paths(shelf.folder).items()}
     wanted = {frozenset((ids[each.original], ids[each.copy])) for each in duplicates}
     planted = frozenset().union(*wanted)
     real = sorted(_stored(shelf), key=lambda stretch: stretch[0] not in planted)

@@ -26,10 +26,13 @@ def measure(duplicates: list[Duplicate], archive: Path, out: Path, seconds: floa
             "Duplicates": True,
             "Matched": found >= seconds / 2,
             "Grouped": ours and theirs and ours["group"] == theirs["group"],
-            "Original kept, copy spare": ours and theirs and ours["keep"] and not theirs["keep"],
+            "Original kept": not ours or ours["keep"],
+            "Copy spare": theirs and not theirs["keep"],
         }
-        if not all(outcomes.values()):
-            print(f"{copy.name}, {kind}, trimmed by {trim} s: {found:.1f} s matched")
+        is_stamped = "drawtext" in KINDS[kind][0]  # and so a version, to be kept
+        if list(map(bool, outcomes.values())) != [True, True, True, True, not is_stamped]:
+            reason = theirs["reason"] if theirs else "not grouped"
+            print(f"{copy.name}, {kind}, trimmed by {trim} s: {found:.1f} s matched; {reason}")
         counts.update((k, name) for name, held in outcomes.items() if held for k in (kind, "all"))
     rows = [[kind, *(counts[kind, name] for name in outcomes)] for kind in [*KINDS, "all"]]
     print_table(f"Duplicates of {seconds:g} s", ["Kind", *outcomes], rows)

@@ -10,7 +10,8 @@ from vcd.evaluate.metrics import Copy, is_covered
 from vcd.match import SIDES, TIMES, programme_id
 from vcd.sheets import read_sheet
 
-VERDICTS = ("confirmed", "not a copy", "licensed")
+REJECTED = "not a copy"
+VERDICTS = ("confirmed", REJECTED, "licensed")
 COLUMNS = ("query_id", "video_id", *TIMES, "verdict")
 
 _ID = re.compile(r"(\w+)(?:-(\w+))?(?:#(\d+))?")  # a sample, the whole and a programme

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcd.differences.line import across, reach, spans_of
+from vcd.differences.line import across, reach
 from vcd.differences.sound_windows import Sounds, Window, windows
 from vcd.differences.spectra import CELL, RATE
 from vcd.match import Match
@@ -67,7 +67,7 @@ def compare_sound(
         # Looking only at powers of two keeps the time linear.
         if number.bit_count() == 1 and all(
             _overlap(span, side.unheard()) >= enough
-            for side, span in zip(sides, spans_of(match), strict=True)
+            for side, span in zip(sides, match.spans, strict=True)
             if side.sound
         ):
             break
@@ -96,7 +96,7 @@ class _Side:
         self.damage = sound.damage if sound else []
         self.noises: list[float] = []
         self.shared = math.inf, -math.inf  # from the first to the last time that both tracks have
-        self._matched = [spans_of(match)[side] for match in matches]
+        self._matched = [match.spans[side] for match in matches]
         self._ignored = ignored
         self._unheard: list[Span] = []
         self._held: list[Span] = []

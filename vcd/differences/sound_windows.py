@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcd.differences.line import spans_of
 from vcd.differences.spectra import CELL, MARGIN, RATE, Hearing, Spectra, best_lag, hear
 from vcd.match import Match
 from vcd.spans import Span
@@ -54,7 +53,7 @@ def _speed(sounds: Sounds, match: Match) -> float:
     speeds = [s for s in _USUAL_SPEEDS if abs(s / match.speed - 1) <= error] or [match.speed]
 
     def noise_at(speed: float) -> float:
-        trial = islice(_windows(sounds, match, spans_of(match), speed), _TRIAL_WINDOWS)
+        trial = islice(_windows(sounds, match, match.spans, speed), _TRIAL_WINDOWS)
         return sum(_noise(tried[-1]) for tried in trial) * (_BETTER if speed == 1 else 1)
 
     return min(speeds, key=noise_at) if len(speeds) > 1 and all(sounds) else speeds[0]
@@ -64,7 +63,7 @@ def _windows(
     sounds: Sounds, match: Match, reaches: tuple[Span, Span], speed: float
 ) -> Iterator[list[Pair]]:
     rates = RATE, round(RATE * speed)
-    middles = [sum(span) / 2 * rate for span, rate in zip(spans_of(match), rates, strict=True)]
+    middles = [sum(span) / 2 * rate for span, rate in zip(match.spans, rates, strict=True)]
     shift = round(middles[1] - middles[0])  # from a sample of the query to one of the video
     starts = [max(span[0], 0) * rate for span, rate in zip(reaches, rates, strict=True)]
     first = round(min(starts[0], starts[1] - shift)) - _MOST_LAG

@@ -7,13 +7,13 @@ from datetime import UTC, datetime, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from vcd.match import TIMES
+from vcd.match import SIDES, TIMES, programme_id
 from vcd.store.finished import read_rows
 from vcd.store.schemas import Row
 from vcd.wording import edit_of, short_names
 
 _COPIED = (
-    *("query_id", "video_id", "query_seconds", "video_seconds"),
+    *("query_seconds", "video_seconds", "query_programme", "video_programme"),
     *("query_covered", "best", "tied_with", "verdict"),
 )
 _WORST_FIRST = ("failed", "partial", "skipped")
@@ -21,7 +21,8 @@ _WORST_FIRST = ("failed", "partial", "skipped")
 
 def key_of(row: Row) -> str:
     """Names a match by content, so its pictures and verdict outlive a renaming."""
-    identity = [row["query_id"], row["video_id"], *(f"{row[name]:.2f}" for name in TIMES)]
+    ids = (programme_id(row, side) for side in SIDES)
+    identity = [*ids, *(f"{row[name]:.2f}" for name in TIMES)]
     return hashlib.sha256(" ".join(identity).encode()).hexdigest()[:20]
 
 
@@ -57,6 +58,7 @@ def _match(row: Row, last_start: datetime | None, zone: tzinfo) -> dict[str, Any
         "key": key_of(row),
         "query": row["query"],
         "video": row["video"],
+        **{f"{side}_id": programme_id(row, side) for side in SIDES},
         **{name: round(row[name], 2) for name in (*TIMES, "score")},
         **{name: row[name] for name in _COPIED if row.get(name) is not None},
         "edit": edit_of(row),
@@ -68,7 +70,7 @@ def _match(row: Row, last_start: datetime | None, zone: tzinfo) -> dict[str, Any
 
 def _groups(members: list[Row]) -> list[Row]:
     """The groups that save most first, each with its kept copies first."""
-    shown = ("video", "keep", "covered", "kept_as", "bytes", "seconds", "width", "height")
+    shown = ("video", "keep", "covered", "kept_as", "reason", "bytes", "seconds", "width", "height")
     groups = defaultdict(list)
     for member in sorted(members, key=lambda member: not member["keep"]):
         groups[member["group"]].append({name: member.get(name) for name in shown})

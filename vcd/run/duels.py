@@ -1,13 +1,12 @@
 """Looking closely at rival queries that match one stretch equally well, once for each stretch."""
 
-import json
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass
 
 from vcd.decide.leaning import leaning
 from vcd.match import SIDES, TIMES, Match, box_of, programme_id
-from vcd.progress import Meter
+from vcd.run.answers import Answers
 from vcd.run.fingerprinting import Content
 from vcd.run.opening import Target, check_unchanged, open_target
 from vcd.run.run import Run
@@ -16,7 +15,6 @@ from vcd.store.folder import Folder
 from vcd.store.schemas import Row
 from vcd.store.shelf import digest
 
-_FILE = "state/duels.json"
 _LONGEST = 180.0  # seconds; longer rivals are versions of a work, and dear to decode again
 _PER_SECOND = 0.1  # rough seconds on one core
 
@@ -42,31 +40,21 @@ def leanings(
     run: Run, contents: Mapping[str, Content], pairs: list[tuple[Row, Row]]
 ) -> list[float]:
     """For each pair of rows. One that cannot be read just now gets 0, and is tried next time."""
-    out = run.folders["output"]
-    with out.parsing(_FILE):
-        saved = json.loads(out.read(_FILE) or "{}")
+    answers = Answers(run, "duels", "compare rivals")
     names = [digest([_named(row) for row in pair]) for pair in pairs]
-    known = {name: saved[name] for name in names if name in saved}
     probes = {(each.id, each.programme): each.facts.probe for each in contents.values()}
     work = {}
     for name, (a, b) in zip(names, pairs, strict=True):
-        if name not in known and (seconds := a["video_end"] - a["video_start"]) <= _LONGEST:
+        if (seconds := a["video_end"] - a["video_start"]) <= _LONGEST:
             sides = (a, "video"), (a, "query"), (b, "query")
             targets = [
                 Target(r[s], r[f"{s}_id"], probes[r[f"{s}_id"], r[f"{s}_programme"]])
                 for r, s in sides
             ]
             work[name] = (targets, [_match(a), _match(b)]), _PER_SECOND * seconds
-    if work:
-        meter = Meter(run.progress, "compare rivals", sum(cost for _, cost in work.values()))
-        with run.timing("verify"):
-            tasks = run.cluster.tasks(list(work.values()))
-            results = run.cluster.map(Duelling(run.folders["store"]), tasks, meter)
-        known |= {name: r for name, r in zip(work, results, strict=True) if isinstance(r, float)}
-    if known != saved:
-        run.check_locks()
-        out.write(_FILE, json.dumps(known).encode())
-    return [known.get(name, 0.0) for name in names]
+    answers.work_out(Duelling(run.folders["store"]), work)
+    answers.forget_unasked()
+    return [answers.get(name) or 0.0 for name in names]
 
 
 def _named(row: Row) -> list:

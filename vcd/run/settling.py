@@ -2,7 +2,7 @@
 
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from vcd.match import Match
 from vcd.methods.protocol import Fingerprint
 from vcd.methods.stretches import joined, stretches
-from vcd.methods.votes import WINDOW
+from vcd.methods.votes import REACH, WINDOW
 from vcd.progress import Meter
 from vcd.run.joining import join
 from vcd.run.search_steps import Lead, Verifying
@@ -21,6 +21,7 @@ from vcd.store.ledger import Pair
 from vcd.video import Video
 
 _TILE = 6.0  # seconds of a query that are fingerprinted at a time
+_JOINED, _JOINED_AS_GROUP = 1, 2
 
 
 class Nominated(NamedTuple):
@@ -59,23 +60,49 @@ class Settling(Verifying):
 
 
 class SelfSearch(Verification):
-    """The archive on both sides. `searched_up_to` is 1 for a video that has met all the others."""
+    """The archive on both sides. `searched_up_to` says how far each video has been joined."""
 
     verifying = Settling
 
     def catch_up(self) -> None:
         new = {key for key, reached in self.ledger.searched_up_to.items() if not reached}
         if new and len(self.videos) > 1:
-            self._settle(self._nominated(new))
-        self.settle_whole(list(self.ledger.pending - self.troubles.keys()))
+            self._settle(self._nominated(new, self.videos))
+        self.ledger.whole -= self.ledger.pending
+        self.settle_whole(list(self.ledger.pending))
         waiting = {key for pair in self.postponed for key in pair}
-        self.ledger.searched_up_to |= dict.fromkeys(new - waiting, 1)
+        self.ledger.searched_up_to |= dict.fromkeys(new - waiting, _JOINED)
+
+    def join_again(self, groups: Mapping[str, list[str]]) -> bool:
+        """Join once more with one video for each group. Returns whether that found a new pair.
+
+        In a large group, each video's partners are all of that group, and hide any others.
+        """
+        reached, most = self.ledger.searched_up_to, min(self.run.settings.dedup.partners, REACH)
+        crowded = {
+            first
+            for first, keys in groups.items()
+            if len(keys) > most and any(reached[key] == _JOINED for key in keys)
+        }
+        if crowded and len(groups) > 1 and self._settle(self._nominated(crowded, groups)):
+            return True
+        met = (key for first in crowded for key in groups[first] if reached[key])
+        reached |= dict.fromkeys(met, _JOINED_AS_GROUP)
+        return False
+
+    def is_settled(self, *keys: str) -> bool:
+        """Whether two videos need no more searching, or cannot be searched in this run."""
+        pair = self._shorter_first(*keys)
+        return pair in self.ledger.whole or pair in self.troubles
 
     def settle_whole(self, pairs: Iterable[Pair]) -> bool:
-        """Compare these from end to end. Returns whether any had yet to be compared."""
+        """Compare these from end to end. Returns whether any had yet to be compared so."""
+        new = {self._shorter_first(*pair) for pair in pairs if not self.is_settled(*pair)}
+        self.ledger.whole |= new
+        self.ledger.pending |= new
         return self._settle(
             self._lead(pair, span, [], other.place)
-            for pair in sorted({self._shorter_first(*pair) for pair in pairs})
+            for pair in sorted(new)
             for span in self._spans(pair[0])
             for other in self.videos[pair[1]].stretches
         )
@@ -90,8 +117,8 @@ class SelfSearch(Verification):
             self._verify(leads)
         return bool(pairs)
 
-    def _nominated(self, new: set[str]) -> Iterator[Lead]:
-        parts = [(key, part) for key in sorted(self.videos) for part in self.videos[key].stretches]
+    def _nominated(self, new: set[str], among: Iterable[str]) -> Iterator[Lead]:
+        parts = [(key, part) for key in sorted(among) for part in self.videos[key].stretches]
         with self.run.timing("search"):
             meter = Meter(self.run.progress, "search")
             found, compared = join(self.run.cluster, self.shelf, parts, new, meter)

@@ -11,6 +11,7 @@ from vcd.store.catalog import ATTEMPTS
 from vcd.store.folder import Folder
 
 _FILE = "state/{}.json.gz"
+_SETS = ("pending", "compared", "whole")
 
 Pair = tuple[str, str]  # the keys of a query and a video
 
@@ -30,6 +31,7 @@ class Ledger:
     searched_up_to: dict[str, int] = field(default_factory=dict)  # by video
     pending: set[Pair] = field(default_factory=set)
     compared: set[Pair] = field(default_factory=set)  # in a de-duplication, pending or done
+    whole: set[Pair] = field(default_factory=set)  # those of them compared from end to end
     crashes: dict[Pair, list[str]] = field(default_factory=dict)  # of pending pairs: why, each run
     matches: dict[Pair, list[Match]] = field(default_factory=dict)
 
@@ -41,7 +43,7 @@ class Ledger:
             saved = json.loads(gzip.decompress(data)) if data else {}
         if saved.get("recipe") != recipe:
             return cls(recipe, name)
-        saved |= {key: set(map(tuple, saved.get(key, []))) for key in ("pending", "compared")}
+        saved |= {key: set(map(tuple, saved.get(key, []))) for key in _SETS}
         saved["matches"] = {(q, v): list(map(_match, found)) for q, v, found in saved["matches"]}
         saved["crashes"] = {(q, v): reasons for q, v, reasons in saved.get("crashes", [])}
         return cls(**saved)
@@ -49,7 +51,7 @@ class Ledger:
     def save(self, folder: Folder) -> None:
         matches = [(*pair, list(map(vars, found))) for pair, found in self.matches.items()]
         fields = vars(self) | {"matches": matches}
-        fields |= {"pending": sorted(self.pending), "compared": sorted(self.compared)}
+        fields |= {key: sorted(fields[key]) for key in _SETS}
         fields["crashes"] = [(*pair, reasons) for pair, reasons in self.crashes.items()]
         text = json.dumps(fields, default=lambda scalar: scalar.item())  # one of NumPy's
         folder.write(_FILE.format(self.name), gzip.compress(text.encode(), compresslevel=1))
@@ -71,8 +73,8 @@ class Ledger:
         self.queries = {key: n for key, n in self.queries.items() if key in queries}
         self.unsearchable = {key: why for key, why in self.unsearchable.items() if key in queries}
         self.searched_up_to = {key: self.searched_up_to.get(key, 0) for key in videos}
-        self.pending = set(filter(stays, self.pending))
-        self.compared = set(filter(stays, self.compared))
+        for name in _SETS:
+            setattr(self, name, set(filter(stays, getattr(self, name))))
         self.crashes = {pair: reasons for pair, reasons in self.crashes.items() if stays(pair)}
         self.matches = {pair: found for pair, found in self.matches.items() if stays(pair)}
 

@@ -66,6 +66,8 @@ class Clock:
         begins = (stamp or 0) * track.tick
         start_time = track.start_time
         self.origin = begins if start_time is None else start_time
+        if not (track.is_stream or first.is_discard):
+            self.origin = min(self.origin, begins)  # the stated start may be that of a late sound
         if track.is_stream and not -1 < begins - self.origin < 600:
             self.origin = begins  # another track runs on a clock of its own
         self.end = max(begins - self.origin, 0.0) if stamp is not None else 0.0

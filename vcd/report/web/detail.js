@@ -20,6 +20,7 @@ function showMatch(match) {
   $("edit").textContent = match.edit;
   $("facts").textContent = [
     `${(match.video_end - match.video_start).toFixed(1)} s long`,
+    ...SIDES.map((side) => match[`${side}_programme`] != null && `programme ${match[`${side}_programme`]} of the ${side}`),
     match.query_covered != null && `covers ${percent(match.query_covered)} of the query`,
     isOutranked(match) && "another query fits this stretch better",
     match.tied_with && `${nameOf(match.tied_with)} fits as well`,

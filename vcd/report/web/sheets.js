@@ -28,7 +28,8 @@ function memberEntry(member) {
   const picture = member.width && `${member.width}×${member.height}`;
   const facts = [picture, clock(member.seconds), size(member.bytes)].filter(Boolean).join(" · ");
   const cover = member.keep ? "" : `${percent(member.covered)} is in ${nameOf(member.kept_as) ?? "a kept copy"}`;
-  return entry(member.keep ? "keep" : "spare", member.video, cover, facts);
+  const reason = member.reason ?? cover; // format 1 has no reasons
+  return entry(member.keep ? "keep" : "spare", member.video, reason, facts);
 }
 
 function drawSheets() {

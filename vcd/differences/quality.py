@@ -1,0 +1,103 @@
+"""In what way one of two videos that show the same is the better, as measured along the way."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import cv2
+import numpy as np
+
+from vcd.differences.detail import Detail, Lead
+from vcd.differences.framing import cut_out, pixels_in
+from vcd.differences.pictures import ComparedStep
+from vcd.video.exact import ExactFrames
+from vcd.wording import clock
+
+_STEPS_A_FRAME, _FRAMES_A_PASSAGE = 5, 8  # five, so as not to keep step with the keyframes
+_CERTAIN, _PLAIN, _PLAIN_IN_A_PASSAGE = 0.25, 0.015, 0.1  # see `Lead`
+_FINER = 0.3
+_GRAIN = 2.5
+_MORE = 1.15  # as a ratio of pixels, or of frames
+_STILL, _MOVING = 0.5, 8.0  # grey levels of change: in a frame, and in a second
+
+
+class Quality:
+    def __init__(self, query: ExactFrames, video: ExactFrames) -> None:
+        self._sides = query, video
+        self._steps = 0
+        self._whole, self._passage = Detail(), Detail()
+        self._passages: list[tuple[Lead, tuple[float, float]]] = []
+        self._pixels = 1, 1
+        self._changes: tuple[list[float], list[float]] = [], []
+        self._moving_frames = np.zeros(2)
+
+    def add(self, step: ComparedStep) -> None:
+        self._add_motion(step)
+        if self._steps % _STEPS_A_FRAME == 0:
+            sizes = [pixels_in(b, s.size) for b, s in zip(step.framing, self._sides, strict=True)]
+            self._pixels = sizes[0][0] * sizes[0][1], sizes[1][0] * sizes[1][1]
+            finer = max(sizes[0][0], sizes[1][0]), max(sizes[0][1], sizes[1][1])
+            self._passage.add(*map(cut_out, step.greys, step.framing, [finer] * 2))
+        self._steps += 1
+        if self._steps % (_STEPS_A_FRAME * _FRAMES_A_PASSAGE) == 0:
+            ours, theirs = step.paired.pairs[0]
+            self._passages.append((self._passage.lead(), (ours.time, theirs.time)))
+            self._end_passage()
+
+    def merits(self, side: int) -> Iterator[str]:
+        """Why the other cannot stand for this side, in words."""
+        self._end_passage()
+        own, other = self._sides[side], self._sides[1 - side]
+        ours, theirs = own.video.streams, other.video.streams
+        if detail := self._detail(side, ours.has_palette, theirs.has_palette):
+            yield detail
+        elif not ours.has_palette:
+            leads = ((-lead if side else lead, times[side]) for lead, times in self._passages)
+            better = (time for lead, time in leads if lead.middle > _PLAIN_IN_A_PASSAGE)
+            if (time := next(better, None)) is not None:
+                yield f"sharper before {clock(time)}"
+        rates = self._moving_frames
+        if rates.min() < 5:  # too little moves to tell repeated frames from new ones
+            rates = np.array([each.probe.frame_rate for each in self._sides])
+        if rates[side] > _MORE * rates[1 - side]:
+            yield "smoother"
+        elif own.is_interlaced and not other.is_interlaced and rates[1 - side] < 1.5 * rates[side]:
+            yield "only one with both fields"
+
+    def _detail(self, side: int, has_palette: bool, other_has_palette: bool) -> str | None:
+        lead = -self._whole.lead() if side else self._whole.lead()
+        is_larger = self._pixels[side] > _MORE * self._pixels[1 - side]
+        is_smaller = self._pixels[1 - side] > _MORE * self._pixels[side]
+        if has_palette and not other_has_palette:  # its dither is no detail
+            return "sharper" if lead.middle > _PLAIN_IN_A_PASSAGE or is_larger else None
+        if lead.may_be_sharpened or (-lead).may_be_sharpened:
+            return "crisper" if lead.middle > 0 else "the other may be only sharpened"
+        if lead.middle > _PLAIN or (
+            lead.middle > 0 and lead.certainty > _CERTAIN and not is_larger
+        ):
+            return "sharper"
+        if lead.grain > _GRAIN:
+            return "more grain"
+        is_close = lead.middle > -_PLAIN
+        if is_smaller and is_close:
+            return "as sharp in fewer pixels"
+        if is_larger and (lead.fine > _FINER or (is_close and lead.faint >= min(lead.strong, 0))):
+            return "may be sharper"
+        return None
+
+    def _end_passage(self) -> None:
+        self._whole += self._passage
+        self._passage = Detail()
+
+    def _add_motion(self, step: ComparedStep) -> None:
+        """Counts the frames among which each second's change is shared, so repeats count for 0."""
+        for side, changes in enumerate(self._changes):
+            own = {frame.picture.time for frame in step.paired.frames[side]}
+            changes += [
+                max(cv2.norm(a.thumbnail, b.thumbnail) / a.thumbnail.size**0.5 - _STILL, 0)
+                for a, b in pairwise(step.paired.nearby[side])
+                if b.picture.time in own
+            ]
+        if self._steps % 4 == 3:
+            if min(map(sum, self._changes)) > _MOVING:
+                self._moving_frames += [sum(c) ** 2 / np.dot(c, c) for c in self._changes]
+            self._changes = [], []

@@ -1,0 +1,142 @@
+"""Where two aligned frames differ by more than scaling and compression explain.
+
+What they explain is measured on the frames themselves, so a good copy is held to a finer
+standard than a poor one.
+"""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+GRID = 64, 36  # cells
+_BLURS = (0.7, 1.3, 2.4)  # pixels
+#: For each level of the pyramid: the side of a cell in its pixels, and a factor on the tolerance.
+_LEVELS = ((4, 1.8), (2, 1.3), (2, 1.2))
+_NOISE = 2.0  # grey levels
+_USUAL_ERRORS = 6.0  # times the error that nine cells in ten stay under
+_MOST_USUAL_ERROR = 20.0  # grey levels; more than this means that much of the frame differs
+_CONTRAST, _CONTRAST_IF_POOR = 0.03, 0.5  # shares of a cell's own energy
+_TONE_NOISE = 4.5  # levels of brightness or colour, over a patch
+_TONE_WIDTH = 160
+_UNLIKE = 0.2  # the share of the coarse pictures' variance
+_MOST_BRIGHTNESS_SHIFT, _MOST_COLOUR_SHIFT = 9.0, 5.0  # levels
+_MOST_FADING, _FAINTEST_COLOUR = 0.55, 1.5  # as a ratio of saturations; and in levels
+
+
+class FrameDifference(NamedTuple):
+    is_unlike: bool  # they show other things altogether
+    is_recoloured: bool  # the whole is brighter, tinted or grey
+    excess: np.ndarray  # on `GRID`: each cell's error, in units of what is tolerated
+
+
+def frame_difference(
+    greys: tuple[np.ndarray, np.ndarray], colours: tuple[np.ndarray, np.ndarray]
+) -> FrameDifference:
+    """Each pair has one size."""
+    a, b = map(_tones, colours)
+    mapped = _fitted(a.reshape(-1, 3), b.reshape(-1, 3)).reshape(b.shape)
+    spread = max(a[..., 0].var(), b[..., 0].var())
+    shared = np.cov(a[..., 0].ravel(), b[..., 0].ravel())[0, 1]
+    unexplained = spread - max(shared, 0) ** 2 / (min(a[..., 0].var(), b[..., 0].var()) + 0.1)
+    if unexplained > _UNLIKE * spread + _TONE_NOISE**2:
+        return FrameDifference(True, False, np.zeros(GRID[::-1], np.float32))
+    excess = [*_structure(*_equally_sharp(*greys)), _tone_excess(mapped, b)]
+    return FrameDifference(False, _is_recoloured(a, b), np.max(list(map(_on_grid, excess)), 0))
+
+
+def _equally_sharp(*greys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Blur the sharper as the other was blurred, and give it the other's contrast."""
+    images = [grey.astype(np.float32) for grey in greys]
+    blurred = [cv2.GaussianBlur(image, (0, 0), _BLURS[0]) for image in images]
+    sharper = int(cv2.norm(images[1], blurred[1]) > cv2.norm(images[0], blurred[0]))
+    sharp, soft = images[sharper], images[1 - sharper]
+    bases = [sharp, blurred[sharper], *(cv2.GaussianBlur(sharp, (0, 0), s) for s in _BLURS[1:])]
+    stride = max(round((soft.size / 20_000) ** 0.5), 1) | 1  # odd, to miss a codec's grid
+    known = np.column_stack([base[::stride, ::stride].ravel() for base in bases])
+    *weights, offset = _weights(known, soft[::stride, ::stride].ravel()).tolist()
+    fitted = cv2.addWeighted(bases[0], weights[0], bases[1], weights[1], offset)
+    for base, weight in zip(bases[2:], weights[2:], strict=True):
+        cv2.scaleAdd(base, weight, fitted, fitted)
+    return fitted, soft
+
+
+def _weights(known: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Least squares, with a constant last."""
+    columns = np.column_stack([known, np.ones(len(known))])
+    return np.linalg.solve(columns.T @ columns + np.eye(columns.shape[1]), columns.T @ wanted)
+
+
+def _fitted(known: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Each channel's own gain and offset: a freer fit could repaint a single object."""
+    own = known - known.mean(axis=0)
+    gain = (own * (wanted - wanted.mean(axis=0))).mean(axis=0) / (own.var(axis=0) + 1e-3)
+    return own * gain.clip(0.7, 1.4) + wanted.mean(axis=0)
+
+
+def _structure(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
+    excess = []
+    for side, factor in _LEVELS:
+        if min(a.shape) < 2 * side:
+            break
+        (own, a), (other, b) = _split(a), _split(b)
+        error = _cells(cv2.pow(own - other, 2), side)
+        energy = _cells(cv2.accumulateSquare(other, cv2.pow(own, 2)), side)
+        poorness = np.minimum(error, energy).sum() / (energy.sum() + 1)
+        usual = _usual_error(error) + _NOISE**2
+        tolerated = usual + (_CONTRAST + _CONTRAST_IF_POOR * poorness) * energy
+        excess.append(error / (factor * tolerated))
+    return excess
+
+
+def _split(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """One level of a Laplacian pyramid, and the rest."""
+    smaller = cv2.pyrDown(image)
+    return image - cv2.pyrUp(smaller, dstsize=image.shape[::-1]), smaller
+
+
+def _cells(image: np.ndarray, side: int) -> np.ndarray:
+    """Means over squares of twice this side, which overlap."""
+    means = cv2.resize(image, None, fx=1 / side, fy=1 / side, interpolation=cv2.INTER_AREA)
+    return cv2.blur(means, (2, 2))
+
+
+def _usual_error(error: np.ndarray) -> float:
+    some = error.ravel()[:: max(error.size // 4000, 1) | 1]
+    return min(_USUAL_ERRORS * float(np.quantile(some, 0.9)), _MOST_USUAL_ERROR**2)
+
+
+def _tones(colour: np.ndarray) -> np.ndarray:
+    """Brightness and the two colour differences, of a small picture."""
+    shrinking = min(_TONE_WIDTH / max(colour.shape), 1)
+    size = [max(round(shrinking * side), 2) for side in colour.shape[1::-1]]
+    small = cv2.cvtColor(cv2.resize(colour, size, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2YUV)
+    return cv2.GaussianBlur(small.astype(np.float32), (0, 0), 1.2) - np.float32((0, 128, 128))
+
+
+def _tone_excess(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    excess = []
+    for own, other in zip(cv2.split(a), cv2.split(b), strict=True):
+        error = (own - other) ** 2
+        # An edge that one has blurred spills over.
+        edges = cv2.morphologyEx(own + other, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        excess.append(error / (_usual_error(error) + _TONE_NOISE**2 + 2 * _CONTRAST * edges**2))
+    return np.max(excess, axis=0) / 2
+
+
+def _is_recoloured(a: np.ndarray, b: np.ndarray) -> bool:
+    brightness, *colour = np.sqrt(((a - b) ** 2).mean(axis=(0, 1)))
+    fainter, stronger = sorted(np.sqrt((tones[..., 1:] ** 2).mean()) for tones in (a, b))
+    return bool(
+        brightness > _MOST_BRIGHTNESS_SHIFT
+        or max(colour) > _MOST_COLOUR_SHIFT + 0.1 * stronger
+        or fainter < _MOST_FADING * stronger - _FAINTEST_COLOUR / 2
+    )
+
+
+def _on_grid(excess: np.ndarray) -> np.ndarray:
+    """The greatest in each cell."""
+    kernel = np.ones(
+        [-(-side // cells) for side, cells in zip(excess.shape, GRID[::-1], strict=True)], np.uint8
+    )
+    return cv2.resize(cv2.dilate(excess, kernel), GRID, interpolation=cv2.INTER_NEAREST_EXACT)
