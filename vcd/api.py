@@ -123,7 +123,8 @@ def _request(
 
 
 def _listed(locations: Location | Iterable[Location]) -> list[str]:
-    return list(map(fspath, [locations] if isinstance(locations, str | PathLike) else locations))
+    several = [locations] if isinstance(locations, str | PathLike) else locations
+    return [fspath(location) for location in several]
 
 
 def _settings(method: str | None, config: Location | None, settings: Settings | None) -> Settings:

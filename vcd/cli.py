@@ -110,7 +110,8 @@ def dedup(
 
     settings = _settings(config, assignments, method=method, min_score=min_score)
     with shown_progress() as progress:
-        known = _known(ignore, verdicts) | {"keep": keep or ()}
+        known = _known(ignore, verdicts)
+        known["keep"] = keep or ()
         summary = vcd.dedup(
             archive, out, store=store, settings=settings, progress=progress, **known
         )

@@ -61,9 +61,9 @@ CASES: dict[str, list[File]] = {
         File("hdr.mp4", f"-i source.mkv -vf {_HDR} {_FAIR}", "keep"),
         File("export.mp4", f"-i source.mkv {_GOOD}", "either"),
     ],
-    "half the frames, more bytes": [
+    "fewer frames, more bytes": [
         _master(),
-        File("jerky.mp4", f"-i source.mkv -vf fps=12.5,fps=25 {_GOOD}", "either"),
+        File("jerky.mp4", f"-i source.mkv -vf fps=6,fps=25 {_GOOD}", "either"),
     ],
     "recorded with a break, then cut": [
         File("recording.ts", f"-i source.mkv {_ADVERT} -an -lavfi '{_BREAK}' {_FAIR}", "keep"),
@@ -87,7 +87,8 @@ CASES: dict[str, list[File]] = {
     ],
     "one line of subtitles burnt in": _pair(
         "subtitled.mp4",
-        f"-vf \"drawtext=text=Bonjour:x=w*0.45:y=h*0.9:{_TEXT}:enable='between(t,11,12.5)'\" {_POOR}",
+        f'-vf "drawtext=text=Bonjour:x=w*0.45:y=h*0.9:{_TEXT}'
+        f":enable='between(t,11,12.5)'\" {_POOR}",
         "keep",
     ),
     "a commentary track": _pair(

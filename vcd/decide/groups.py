@@ -19,7 +19,7 @@ _LEAST_PICTURE = 0.3  # by area; a wide picture between bars on an upright scree
 class Member(NamedTuple):
     seconds: float
     pixels: int
-    size: int
+    modified: float
     is_damaged: bool = False
     ignored: Sequence[Span] = ()
     is_preferred: bool = False
@@ -73,9 +73,9 @@ class Groups:
                 left.difference_update(self.groups[first])
 
     def precedence(self, key: str) -> tuple:
-        """The likeliest to hold the others comes first."""
+        """The likeliest to hold the others comes first. A source is older than its copies."""
         own = self.members[key]
-        return -round(own.counted_seconds), own.is_damaged, -own.pixels, -own.size, key
+        return -round(own.counted_seconds), own.is_damaged, -own.pixels, own.modified, key
 
     def share(self, key: str, other: str) -> float:
         """Of the video's length, that the other shows."""

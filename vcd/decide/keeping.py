@@ -59,13 +59,8 @@ class Keeping:
                     break
 
     def _precedence(self, key: str) -> tuple:
-        is_preferred = self.groups.members[key].is_preferred
-        return (
-            key in self._outdone,
-            not is_preferred,
-            key not in self.pinned,
-            *self.groups.precedence(key),
-        )
+        stays_anyway = not self.groups.members[key].is_preferred, key not in self.pinned
+        return key in self._outdone, stays_anyway, self.groups.precedence(key)
 
     def _holder(self, key: str) -> str | None:
         compared = (other for other in self.merits.get(key, ()) if self.kept_as.get(other) == other)

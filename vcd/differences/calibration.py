@@ -62,11 +62,12 @@ def _fit(
     sizes = pixels_in(rough.query, image.shape[::-1]), pixels_in(rough.video, other.shape[::-1])
     size = np.multiply(min(sizes), min(1, width / max(min(sizes)))).round().astype(int)
     own, theirs = (
-        cut_out(*side, size.tolist()) for side in zip((image, other), rough, strict=True)
+        cut_out(*side, tuple(size.tolist())) for side in zip((image, other), rough, strict=True)
     )
     inside = np.zeros_like(own)
     inside[3:-3, 3:-3] = 1  # bars may reach over the rough boxes' edges
-    correlation, warp = 0.0, np.eye(2, 3, dtype=np.float32)
+    correlation = 0.0
+    warp: np.ndarray = np.eye(2, 3, dtype=np.float32)
     with suppress(cv2.error):  # for flat or unlike pictures
         correlation, warp = cv2.findTransformECC(
             own, theirs, warp, cv2.MOTION_AFFINE, _STOP, inside, 3

@@ -23,10 +23,11 @@ def cut_out(image: np.ndarray, box: Box, size: Size) -> np.ndarray:
     left, top, right, bottom = edges.round().astype(int).tolist()
     step = (edges[2:] - edges[:2]) / size
     if abs(edges - edges.round()).max() < 0.01:
-        kind = cv2.INTER_AREA if step.min() > 1 else cv2.INTER_LANCZOS4
-        return cv2.resize(image[top:bottom, left:right], size, interpolation=kind)
-    if step.min() > 1.5:  # a warp would skip pixels
-        smaller = round(width / step[0]), round(height / step[1])
+        shrunk = min(size[0], right - left), min(size[1], bottom - top)
+        part = cv2.resize(image[top:bottom, left:right], shrunk, interpolation=cv2.INTER_AREA)
+        return part if shrunk == size else cv2.resize(part, size, interpolation=cv2.INTER_LANCZOS4)
+    if step.max() > 1.5:  # a warp would skip pixels
+        smaller = np.ceil((width, height) / step.clip(1)).astype(int).tolist()
         return cut_out(cv2.resize(image, smaller, interpolation=cv2.INTER_AREA), box, size)
     matrix = np.column_stack([np.diag(step), edges[:2] + (step - 1) / 2])
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP

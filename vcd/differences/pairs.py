@@ -8,11 +8,12 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vcd.differences.framing import Framing, cut_out
+from vcd.differences.framing import Framing, cut_out, pixels_in
 from vcd.match import Box, Match
 from vcd.spans import Span
 from vcd.video.decoder import Picture
 from vcd.video.exact import ExactFrames
+from vcd.video.picture import Size, scaled_size
 
 STEP = 0.25  # seconds
 _REACH = 0.3  # seconds from the line at which partners are looked for
@@ -21,12 +22,13 @@ _LAG_STEP = 0.01
 _MEMORY = 0.8  # the weight that a step's evidence on the lag keeps in the next
 _OFF_LINE_COST = 5.0  # for a second, against the logarithm of two frames' distance
 _PAIRS = 3
-_THUMBNAIL = 96, 54
+_THUMBNAIL_PIXELS = 5000
 
 
 class Frame(NamedTuple):
     picture: Picture
     thumbnail: np.ndarray  # of the shared part
+    change: float  # in grey levels since the frame before, where that is greatest
 
 
 class PairedStep(NamedTuple):
@@ -41,11 +43,9 @@ class PairedStep(NamedTuple):
 class _Window:
     """The frames around a time that only moves on."""
 
-    def __init__(self, frames: ExactFrames, box: Box, span: Span) -> None:
-        self._coming = (
-            Frame(picture, cut_out(frames.thumbnail(picture), box, _THUMBNAIL))
-            for picture in frames.video.pictures(span[0] - _REACH, span[1] + _REACH + _MOST_DRIFT)
-        )
+    def __init__(self, frames: ExactFrames, box: Box, span: Span, size: Size) -> None:
+        pictures = frames.video.pictures(span[0] - _REACH, span[1] + _REACH + _MOST_DRIFT)
+        self._coming = _with_changes((p, cut_out(frames.thumbnail(p), box, size)) for p in pictures)
         self._frames: deque[Frame] = deque()
 
     def around(self, start: float, end: float, reach: float) -> list[Frame]:
@@ -59,16 +59,24 @@ class _Window:
         return [f for f in frames if f.picture.until > start - reach]
 
 
+def _with_changes(thumbnails: Iterator[tuple[Picture, np.ndarray]]) -> Iterator[Frame]:
+    last = None
+    for picture, image in thumbnails:
+        yield Frame(picture, image, 0.0 if last is None else cv2.norm(image, last, cv2.NORM_INF))
+        last = image
+
+
 def paired_steps(
     query: ExactFrames, video: ExactFrames, match: Match, framing: Framing
 ) -> Iterator[PairedStep]:
     """Steps in which either video has no picture are left out."""
-    own = _Window(query, framing.query, (match.query_start, match.query_end))
-    other = _Window(video, framing.video, (match.video_start, match.video_end))
+    size = scaled_size(*pixels_in(framing.query, query.size), _THUMBNAIL_PIXELS)
+    own = _Window(query, framing.query, match.spans[0], size)
+    other = _Window(video, framing.video, match.spans[1], size)
     count = max(round((match.query_end - match.query_start) / STEP), 1)
     lags = np.arange(-_MOST_DRIFT, _MOST_DRIFT + _LAG_STEP / 2, _LAG_STEP)
     costs, lag = np.zeros(len(lags)), 0.0
-    for start, end in pairwise(np.linspace(match.query_start, match.query_end, count + 1)):
+    for start, end in pairwise(np.linspace(*match.spans[0], count + 1).tolist()):
         ours = own.around(start, end, _REACH / 3)
         theirs = other.around(match.video_time(start) + lag, match.video_time(end) + lag, _REACH)
         shown = [f for f in ours if f.picture.time < end and f.picture.until > start + 1e-3]
@@ -81,7 +89,7 @@ def paired_steps(
         tried = lags.clip(lag - _REACH, lag + _REACH)
         nearest = np.searchsorted((times[1:] + times[:-1]) / 2, on_line[:, None] + tried)
         costs = _MEMORY * costs + np.log(np.take_along_axis(distances, nearest, 1)).mean(axis=0)
-        lag = tried[np.argmin(costs + 0.1 * abs(lags - lag))]
+        lag = float(tried[np.argmin(costs + 0.1 * abs(lags - lag))])
         off_line = abs(times - on_line[:, None] - lag)
         order = np.argsort(np.log(distances) + _OFF_LINE_COST * off_line, axis=None)
         best = zip(*np.unravel_index(order[:_PAIRS], distances.shape), strict=True)

@@ -71,7 +71,10 @@ def compared_steps(query: ExactFrames, video: ExactFrames, match: Match) -> Iter
             if seen.excess.max() > min(_LEAST_EXCESS) and not (again := look(*pair)[1]).is_unlike:
                 seen = seen._replace(excess=np.minimum(seen.excess, again.excess))
         recent.appendleft((step, seen))
-        difference = _lasting(recent, framing.query) or _flash(sides, step)
+        difference = _lasting(recent, framing.query)
+        # Beside a cut to other footage, or the end of the match, some frames are bound to differ.
+        if len(recent) == 3 and not (difference or any(each.is_unlike for _, each in recent)):
+            difference = _flash(sides, recent[1][0], framing.query)
         yield ComparedStep(step, framing, greys, difference)
 
 
@@ -90,6 +93,8 @@ def _lasting(recent: deque[tuple[PairedStep, FrameDifference]], box: Box) -> Dif
 
     if sum(each.is_recoloured for _, each in recent) == len(_LEAST_EXCESS):
         return Difference("colour", since(recent[-1][0]))
+    if seen.is_recoloured:  # which makes regions differ too
+        return None
     excess, regions = seen.excess, None
     for (step, earlier), least in zip(recent, _LEAST_EXCESS, strict=False):
         excess = np.minimum(excess, cv2.dilate(earlier.excess, _WANDERING))
@@ -99,18 +104,21 @@ def _lasting(recent: deque[tuple[PairedStep, FrameDifference]], box: Box) -> Dif
     return regions
 
 
-def _flash(sides: tuple[ExactFrames, ExactFrames], step: PairedStep) -> Difference | None:
+def _flash(sides: tuple[ExactFrames, ExactFrames], step: PairedStep, box: Box) -> Difference | None:
     """A frame that shows what no frame of the other video near it does. All are looked at."""
+    changes = [np.median([frame.change for frame in frames]) for frames in step.nearby]
     for own, other in (0, 1), (1, 0):
-        if sides[own].probe.frame_rate > 1.1 * sides[other].probe.frame_rate:
+        is_faster = sides[own].probe.frame_rate > 1.1 * sides[other].probe.frame_rate
+        if is_faster or changes[own] > 2 * changes[other] + _FLASH / 4:
             continue  # it has frames that the other is bound to lack
         darkest, brightest = _range_of(step.nearby[other])
         for frame in step.frames[own]:
             beyond = cv2.max(
                 cv2.subtract(frame.thumbnail, brightest), cv2.subtract(darkest, frame.thumbnail)
             )
+            beyond[[0, -1]] = beyond[:, [0, -1]] = 0  # a bar may reach into the rim
             if beyond.max() > _FLASH:
-                return Difference("flash", step.spans, _around(beyond > _FLASH, Box()))
+                return Difference("flash", step.spans, _around(beyond > _FLASH, box))
     return None
 
 

@@ -1,9 +1,7 @@
 """In what way one of two videos that show the same is the better, as measured along the way."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 
-import cv2
 import numpy as np
 
 from vcd.differences.detail import Detail, Lead
@@ -17,7 +15,7 @@ _CERTAIN, _PLAIN, _PLAIN_IN_A_PASSAGE = 0.25, 0.015, 0.1  # see `Lead`
 _FINER = 0.3
 _GRAIN = 2.5
 _MORE = 1.15  # as a ratio of pixels, or of frames
-_STILL, _MOVING = 0.5, 8.0  # grey levels of change: in a frame, and in a second
+_STILL, _MOVING = 4.0, 25.0  # grey levels, where most changes: in a frame, and in a second
 
 
 class Quality:
@@ -90,13 +88,8 @@ class Quality:
 
     def _add_motion(self, step: ComparedStep) -> None:
         """Counts the frames among which each second's change is shared, so repeats count for 0."""
-        for side, changes in enumerate(self._changes):
-            own = {frame.picture.time for frame in step.paired.frames[side]}
-            changes += [
-                max(cv2.norm(a.thumbnail, b.thumbnail) / a.thumbnail.size**0.5 - _STILL, 0)
-                for a, b in pairwise(step.paired.nearby[side])
-                if b.picture.time in own
-            ]
+        for changes, frames in zip(self._changes, step.paired.frames, strict=True):
+            changes += [max(frame.change - _STILL, 0) for frame in frames]
         if self._steps % 4 == 3:
             if min(map(sum, self._changes)) > _MOVING:
                 self._moving_frames += [sum(c) ** 2 / np.dot(c, c) for c in self._changes]

@@ -19,6 +19,7 @@ _MOST_USUAL_ERROR = 20.0  # grey levels; more than this means that much of the f
 _CONTRAST, _CONTRAST_IF_POOR = 0.03, 0.5  # shares of a cell's own energy
 _TONE_NOISE = 4.5  # levels of brightness or colour, over a patch
 _TONE_WIDTH = 160
+_GREY = np.array([0, 128, 128], np.float32)
 _UNLIKE = 0.2  # the share of the coarse pictures' variance
 _MOST_BRIGHTNESS_SHIFT, _MOST_COLOUR_SHIFT = 9.0, 5.0  # levels
 _MOST_FADING, _FAINTEST_COLOUR = 0.55, 1.5  # as a ratio of saturations; and in levels
@@ -111,7 +112,7 @@ def _tones(colour: np.ndarray) -> np.ndarray:
     shrinking = min(_TONE_WIDTH / max(colour.shape), 1)
     size = [max(round(shrinking * side), 2) for side in colour.shape[1::-1]]
     small = cv2.cvtColor(cv2.resize(colour, size, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2YUV)
-    return cv2.GaussianBlur(small.astype(np.float32), (0, 0), 1.2) - np.float32((0, 128, 128))
+    return cv2.GaussianBlur(small.astype(np.float32), (0, 0), 1.2) - _GREY
 
 
 def _tone_excess(a: np.ndarray, b: np.ndarray) -> np.ndarray:

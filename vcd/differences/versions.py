@@ -81,12 +81,12 @@ def _compare_pictures(
             shared[side].append(spans[side])
             wider[side] = wider[side] or shows_more(step.greys[side], step.framing[side])
     for side, own in enumerate(merits):
+        own += quality.merits(side)
         if footage := own_footage(sides[side], shared[side], ignored[side]):
             seconds, at = duration(footage[0]), clock(footage[0][0])
             own.append(f"only one with the {seconds:.1f} s from {at}")
         if wider[side]:
             own.append("shows more of the picture")
-        own += quality.merits(side)
 
 
 def _in_words(difference: Difference, side: int) -> str:

@@ -63,7 +63,7 @@ class Decision:
             key: Member(
                 content.facts.seconds,
                 content.facts.width * content.facts.height,
-                content.files[0].size,
+                content.files[0].modified,
                 content.is_damaged or content.files[0].path in self.unreadable,
                 self.ignored.spans.get(key, ()),
                 key in self.preferred,

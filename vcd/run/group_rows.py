@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from vcd.decide.keeping import Keeping
 from vcd.run.fingerprinting import Content
 from vcd.store.schemas import Row
-from vcd.wording import short_names
+from vcd.wording import counted, short_names
 
 _NAMED = 2  # other files in a reason
 
@@ -45,9 +45,8 @@ class GroupRows:
         for keeping in keepings:
             for key in keeping.kept_as:
                 programmes[self.videos[key].id].append((key, keeping))
-        names = short_names(
-            f.path for k in keepings for v in k.kept_as for f in self.videos[v].files
-        )
+        keys = (key for keeping in keepings for key in keeping.kept_as)
+        names = short_names(file.path for key in keys for file in self.videos[key].files)
         for each in programmes.values():
             key, keeping = max(each, key=lambda entry: len(entry[1].kept_as))
             content, kept_as = self.videos[key], keeping.kept_as[key]
@@ -94,9 +93,10 @@ class GroupRows:
         if beside:
             more = f". And beside {len(beside) - _NAMED:,} more" * (len(beside) > _NAMED)
             return ". ".join(beside[:_NAMED]) + more
-        spares = (other for other, kept in keeping.kept_as.items() if kept == key != other)
-        if over_spares := dict.fromkeys(merit for other in spares for merit in merits[other]):
-            return "; ".join(over_spares)
+        spares = [other for other, kept in keeping.kept_as.items() if kept == key != other]
+        if spares:
+            over_all = (m for m in merits[spares[0]] if all(m in merits[other] for other in spares))
+            return "; ".join(over_all) or f"holds all of {counted(len(spares), 'other version')}"
         if len(keeping.kept) > 1:
             return "no other file was shown to hold all of it"
-        return "as good as its copies" if len(keeping.kept_as) > 1 else "oldest of identical files"
+        return "oldest of identical files"

@@ -35,12 +35,8 @@ def in_keeping_order(
     """One name for each file, and no link if it has another: a link kept in its stead would die."""
 
     def precedence(file: VideoFile) -> tuple:
-        return (
-            file.path in unreadable,
-            not is_to_keep(file.path),
-            _is_link(file.path),
-            file.modified,
-        )
+        path = file.path
+        return path in unreadable, not is_to_keep(path), _is_link(path), file.modified
 
     names: dict[str, VideoFile] = {}
     for file in sorted(content.files, key=precedence):

@@ -5,6 +5,7 @@ import re
 from vcd.video.track import Track
 
 _TAIL_BYTES = 1 << 20
+_CELL_SIZES = (188, 192, 204)
 _FIRST_CELL = re.compile(rb"G(?=[\x40-\x5f].[\x10-\x1f\x30-\x3f].)", re.S)  # of a packet
 _PICTURE_PACKET = re.compile(rb"\0\0\x01[\xe0-\xef]")
 
@@ -31,7 +32,15 @@ def _last_pictures(track: Track) -> list[int]:
     tail = track.source.range(max(track.source.size - _TAIL_BYTES, 0), _TAIL_BYTES)
     pids = []
     for at in (cell.start() for cell in _FIRST_CELL.finditer(tail)):
+        if not _is_in_step(tail, at):
+            continue
         adaptation = 1 + tail[at + 4] if tail[at + 3] & 0x20 else 0
         if _PICTURE_PACKET.match(tail, at + 4 + adaptation):
             pids.append(int.from_bytes(tail[at + 1 : at + 3]) & 0x1FFF)
     return pids
+
+
+def _is_in_step(tail: bytes, at: int) -> bool:
+    """Whether the cells around begin alike, since any byte of a cell may look like a beginning."""
+    around = (tail[max(at - 3 * size, at % size) : at + 4 * size : size] for size in _CELL_SIZES)
+    return any(not firsts.strip(b"G") for firsts in around)
