@@ -69,10 +69,7 @@ class Detail:
             return cv2.resize(whole, grid, interpolation=cv2.INTER_AREA).ravel().astype(float)
 
         ours, theirs = _blurs(own), _blurs(other)
-        bands = [
-            (a - blurred_a, b - blurred_b)
-            for (a, b), (blurred_a, blurred_b) in pairwise(zip(ours, theirs, strict=True))
-        ]
+        bands = (map(cv2.subtract, *blurs) for blurs in pairwise(zip(ours, theirs, strict=True)))
         energies = np.array([[means(a * a), means(b * b), means(a * b)] for a, b in bands])
         tones = np.array([means(ours[0]), means(theirs[0])])
         counts = (tones[0] > _CLIPPED[0]) & (tones[0] < _CLIPPED[1])
@@ -109,8 +106,11 @@ class Detail:
 
 
 def _blurs(grey: np.ndarray) -> list[np.ndarray]:
-    image = grey.astype(np.float32)
-    return [image, *(cv2.GaussianBlur(image, (2 * round(3 * s) + 1,) * 2, s) for s in _BLURS)]
+    blurs = [grey.astype(np.float32)]
+    for before, sigma in pairwise((0, *_BLURS)):
+        more = (sigma**2 - before**2) ** 0.5
+        blurs.append(cv2.GaussianBlur(blurs[-1], (2 * round(2.6 * more) + 1,) * 2, more))
+    return blurs
 
 
 def _share(amounts: np.ndarray, start: float, end: float) -> np.ndarray:

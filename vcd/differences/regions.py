@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 GRID = 64, 36  # cells
-_BLURS = (0.7, 1.3, 2.4)  # pixels
+_BLURS = ((3, 0.85), (5, 1.1), (9, 2.2))  # one upon another: a kernel's side, and its sigma
 #: For each level of the pyramid: the side of a cell in its pixels, and a factor on the tolerance.
 _LEVELS = ((4, 1.8), (2, 1.3), (2, 1.2))
 _NOISE = 2.0  # grey levels
@@ -36,24 +36,28 @@ def frame_difference(
 ) -> FrameDifference:
     """Each pair has one size."""
     a, b = map(_tones, colours)
-    mapped = _fitted(a.reshape(-1, 3), b.reshape(-1, 3)).reshape(b.shape)
-    spread = max(a[..., 0].var(), b[..., 0].var())
-    shared = np.cov(a[..., 0].ravel(), b[..., 0].ravel())[0, 1]
-    unexplained = spread - max(shared, 0) ** 2 / (min(a[..., 0].var(), b[..., 0].var()) + 0.1)
+    own, other = (tones - tones.mean(axis=(1, 2), keepdims=True) for tones in (a, b))
+    variances, shared = (
+        [(x * x).mean(axis=(1, 2)) for x in (own, other)],
+        (own * other).mean((1, 2)),
+    )
+    flatter, spread = sorted(each[0] for each in variances)
+    unexplained = spread - max(shared[0], 0) ** 2 / (flatter + 0.1)
     if unexplained > _UNLIKE * spread + _TONE_NOISE**2:
         return FrameDifference(True, False, np.zeros(GRID[::-1], np.float32))
-    excess = [*_structure(*_equally_sharp(*greys)), _tone_excess(mapped, b)]
+    # Each channel has its own gain and offset: a freer fit could repaint a single object.
+    gains = (shared / (variances[0] + 1e-3)).clip(0.7, 1.4)[:, None, None]
+    excess = [*_structure(*_equally_sharp(*greys)), _tone_excess(gains * own, other)]
     return FrameDifference(False, _is_recoloured(a, b), np.max(list(map(_on_grid, excess)), 0))
 
 
 def _equally_sharp(*greys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Blur the sharper as the other was blurred, and give it the other's contrast."""
-    images = [grey.astype(np.float32) for grey in greys]
-    blurred = [cv2.GaussianBlur(image, (0, 0), _BLURS[0]) for image in images]
-    sharper = int(cv2.norm(images[1], blurred[1]) > cv2.norm(images[0], blurred[0]))
-    sharp, soft = images[sharper], images[1 - sharper]
-    bases = [sharp, blurred[sharper], *(cv2.GaussianBlur(sharp, (0, 0), s) for s in _BLURS[1:])]
-    stride = max(round((soft.size / 20_000) ** 0.5), 1) | 1  # odd, to miss a codec's grid
+    sharper = int(_fine_energy(greys[1]) > _fine_energy(greys[0]))
+    bases, soft = [greys[sharper].astype(np.float32)], greys[1 - sharper].astype(np.float32)
+    for side, sigma in _BLURS:
+        bases.append(cv2.GaussianBlur(bases[-1], (side, side), sigma))
+    stride = max(round((soft.size / 10_000) ** 0.5), 1) | 1  # odd, to miss a codec's grid
     known = np.column_stack([base[::stride, ::stride].ravel() for base in bases])
     *weights, offset = _weights(known, soft[::stride, ::stride].ravel()).tolist()
     fitted = cv2.addWeighted(bases[0], weights[0], bases[1], weights[1], offset)
@@ -62,17 +66,14 @@ def _equally_sharp(*greys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return fitted, soft
 
 
+def _fine_energy(grey: np.ndarray) -> float:
+    return cv2.norm(cv2.Laplacian(grey, cv2.CV_16S))
+
+
 def _weights(known: np.ndarray, wanted: np.ndarray) -> np.ndarray:
     """Least squares, with a constant last."""
     columns = np.column_stack([known, np.ones(len(known))])
     return np.linalg.solve(columns.T @ columns + np.eye(columns.shape[1]), columns.T @ wanted)
-
-
-def _fitted(known: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Each channel's own gain and offset: a freer fit could repaint a single object."""
-    own = known - known.mean(axis=0)
-    gain = (own * (wanted - wanted.mean(axis=0))).mean(axis=0) / (own.var(axis=0) + 1e-3)
-    return own * gain.clip(0.7, 1.4) + wanted.mean(axis=0)
 
 
 def _structure(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
@@ -81,8 +82,9 @@ def _structure(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
         if min(a.shape) < 2 * side:
             break
         (own, a), (other, b) = _split(a), _split(b)
-        error = _cells(cv2.pow(own - other, 2), side)
-        energy = _cells(cv2.accumulateSquare(other, cv2.pow(own, 2)), side)
+        apart = cv2.subtract(own, other)
+        error = _cells(cv2.multiply(apart, apart, apart), side)
+        energy = _cells(cv2.accumulateSquare(other, cv2.multiply(own, own, own)), side)
         poorness = np.minimum(error, energy).sum() / (energy.sum() + 1)
         usual = _usual_error(error) + _NOISE**2
         tolerated = usual + (_CONTRAST + _CONTRAST_IF_POOR * poorness) * energy
@@ -93,7 +95,8 @@ def _structure(a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
 def _split(image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """One level of a Laplacian pyramid, and the rest."""
     smaller = cv2.pyrDown(image)
-    return image - cv2.pyrUp(smaller, dstsize=image.shape[::-1]), smaller
+    smooth = cv2.pyrUp(smaller, dstsize=image.shape[::-1])
+    return cv2.subtract(image, smooth, smooth), smaller
 
 
 def _cells(image: np.ndarray, side: int) -> np.ndarray:
@@ -108,16 +111,16 @@ def _usual_error(error: np.ndarray) -> float:
 
 
 def _tones(colour: np.ndarray) -> np.ndarray:
-    """Brightness and the two colour differences, of a small picture."""
+    """Brightness and the two colour differences, as planes of a small picture."""
     shrinking = min(_TONE_WIDTH / max(colour.shape), 1)
     size = [max(round(shrinking * side), 2) for side in colour.shape[1::-1]]
     small = cv2.cvtColor(cv2.resize(colour, size, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2YUV)
-    return cv2.GaussianBlur(small.astype(np.float32), (0, 0), 1.2) - _GREY
+    return np.array([cv2.GaussianBlur(plane, (7, 7), 1.2) for plane in cv2.split(small - _GREY)])
 
 
 def _tone_excess(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     excess = []
-    for own, other in zip(cv2.split(a), cv2.split(b), strict=True):
+    for own, other in zip(a, b, strict=True):
         error = (own - other) ** 2
         # An edge that one has blurred spills over.
         edges = cv2.morphologyEx(own + other, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
@@ -126,8 +129,8 @@ def _tone_excess(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _is_recoloured(a: np.ndarray, b: np.ndarray) -> bool:
-    brightness, *colour = np.sqrt(((a - b) ** 2).mean(axis=(0, 1)))
-    fainter, stronger = sorted(np.sqrt((tones[..., 1:] ** 2).mean()) for tones in (a, b))
+    brightness, *colour = np.sqrt(((a - b) ** 2).mean(axis=(1, 2)))
+    fainter, stronger = sorted(np.sqrt((tones[1:] ** 2).mean()) for tones in (a, b))
     return bool(
         brightness > _MOST_BRIGHTNESS_SHIFT
         or max(colour) > _MOST_COLOUR_SHIFT + 0.1 * stronger
