@@ -25,5 +25,9 @@ def _piece(seed, start, end, caption=""):
 def write(path, *pieces, size=(320, 180)):
     """Each piece is (film, first second, last second), and perhaps a caption."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    frames = (cv2.resize(frame, size) for piece in pieces for frame in _piece(*piece))
+    frames = (
+        cv2.resize(frame, size, interpolation=cv2.INTER_LANCZOS4)  # as video tools shrink
+        for piece in pieces
+        for frame in _piece(*piece)
+    )
     return write_video(path, frames, FPS)

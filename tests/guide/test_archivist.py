@@ -22,6 +22,16 @@ def kept_as(out):
     return {Path(r["video"]).stem: Path(r["kept_as"]).stem for r in read_rows(str(out), "groups")}
 
 
+def reasons(out):
+    return {Path(row["video"]).stem: row["reason"] for row in read_rows(str(out), "groups")}
+
+
+def rejecting(row, folder):
+    cells = [str((row | {"verdict": "Not a copy"})[column]) for column in COLUMNS]
+    (verdicts := folder / "verdicts.csv").write_text(f"{','.join(COLUMNS)}\n{','.join(cells)}\n")
+    return verdicts
+
+
 def last_run(out, *columns):
     return [read_rows(str(out), "runs")[-1][column] for column in columns]
 
@@ -50,8 +60,7 @@ def test_an_archive_that_changes(tmp_path, spark):
     assert kept_as(out) == {"one": "one", "small": "one", "two": "two", "late": "two"}
 
     (row,) = [row for row in read_rows(str(out), "matches") if row["query"].endswith("late.mp4")]
-    cells = [str((row | {"verdict": "Not a copy"})[column]) for column in COLUMNS]
-    (verdicts := tmp_path / "verdicts.csv").write_text(f"{','.join(COLUMNS)}\n{','.join(cells)}\n")
+    verdicts = rejecting(row, tmp_path)
     vcd.dedup(archive, out, ignore=write(tmp_path / "intro.mp4", INTRO), verdicts=verdicts)
     assert last_run(out, "comparisons") == [0]
     assert pairs(out) == [("late", "two"), ("one", "small")]
@@ -74,6 +83,26 @@ def test_more_copies_than_partners_make_one_group_across_stretches(tmp_path, spa
     assert kept_as(tmp_path / "out") == dict.fromkeys("abcd", "a")
 
 
+def test_identical_files_obey_keep_and_verdicts(tmp_path, spark):
+    archive, out = tmp_path / "archive", tmp_path / "out"
+    first = write(archive / "first.mp4", INTRO)
+    (archive / "vault").mkdir()
+    shutil.copy(first, archive / "vault/master.mp4")
+    vcd.dedup(archive, out)
+    assert reasons(out) == {
+        "first": "oldest of identical files",
+        "master": "same bytes as first.mp4",
+    }
+
+    vcd.dedup(archive, out, keep=archive / "vault")
+    assert kept_as(out) == {"first": "master", "master": "master"}
+    assert reasons(out)["master"] == "named by --keep"
+
+    (row,) = read_rows(str(out), "matches")
+    assert vcd.dedup(archive, out, verdicts=rejecting(row, tmp_path)).spare_files == 0
+    assert reasons(out) == dict.fromkeys(["first", "master"], "judged not a copy")
+
+
 def test_one_video_has_no_groups(tmp_path, spark):
     assert vcd.dedup(write(tmp_path / "a.mp4", INTRO), tmp_path / "out").groups == 0
     assert kept_as(tmp_path / "out") == {}
@@ -83,6 +112,7 @@ def test_one_video_has_no_groups(tmp_path, spark):
     ("more", "why"),
     [
         (["--method", "minhash"], "dedup needs the geometric method"),
+        (["--keep", "nowhere"], "cannot find the folder to keep"),
         (["--ignore", "nowhere"], "cannot find the clips to ignore"),
         (["--ignore", "a", "--ignore", "b"], "give --ignore once"),
         (["--verdicts", "nowhere.csv"], "cannot read nowhere.csv"),

@@ -127,11 +127,13 @@ def test_groups_unread_files_and_optional_columns(page, tmp_path):
         | {"video": "/a/tuesday.mp4", "keep": False, "kept_as": "/a/monday.mp4", "bytes": 25e8},
         facts | {"video": "/a/monday.mp4", "keep": True, "kept_as": None, "bytes": 4e9},
     ]
+    groups[1]["reason"] = "sharper <b>"
     first = MATCHES[0] | {"aired_at": TODAY, "query_covered": 0.8, "verdict": "licensed"}
     broken = file("/a/broken.mp4", status="failed", reason="it is empty")
     show(page, tmp_path, [first, *MATCHES[1:]], files=[broken], groups=groups)
     expect(page.locator("#groups h2")).to_have_text("2.5 GB to be saved")
     expect(page.locator("#groups .entry").last).to_contain_text("97% is in monday.mp4")
+    expect(page.locator("#groups .entry").first).to_contain_text("sharper <b>")
     page.click("[data-tab=files]")
     expect(page.locator("#files .entry")).to_contain_text("broken.mp4it is empty")
     page.click("[data-tab=matches]")

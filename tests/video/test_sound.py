@@ -77,9 +77,10 @@ def test_an_edit_list_hides_sound_too(film, tmp_path):
     assert_beeps(blocks, range(4, 16), -3.5, 0.002)
 
 
-def test_a_late_start_and_a_gap_keep_their_length(film, tmp_path):
+@pytest.mark.parametrize("codec", ["mpeg4", "libx264 -bf 2"])
+def test_a_late_start_and_a_gap_keep_their_length(film, tmp_path, codec):
     gaps = "-af \"aselect='between(t,1.5,4.5)+gte(t,8.5)'\" -c:a pcm_s16le"
-    blocks, damage, _ = read(ffmpeg(tmp_path, f"-i {film} -c:v mpeg4 {gaps}", "a.mkv"))
+    blocks, damage, _ = read(ffmpeg(tmp_path, f"-i {film} -c:v {codec} {gaps}", "a.mkv"))
     assert_beeps(blocks, [2, 3, 4, *range(9, 16)], 0, 0.002)
     assert blocks[0].time == pytest.approx(1.5, abs=0.05) and not damage
 

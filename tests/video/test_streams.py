@@ -109,3 +109,11 @@ def test_a_successor_in_a_joined_recording_is_no_programme_and_is_not_overlooked
     with Video(path) as video:
         assert video.damage
         assert (video.streams.other_programmes, video.streams.unread_pictures) == ((), 1)
+
+
+def test_bytes_inside_a_cell_that_look_like_a_picture_track_are_none(save):
+    path = save("a.ts", f"-an {H264}")
+    look_alike = b"G\x43\x21\x10\0\0\x01\xe0"
+    stuffing = (b"G\x1f\xff\x10" + b"\xff" * 50 + look_alike).ljust(188, b"\xff")
+    path.write_bytes(path.read_bytes() + stuffing)
+    assert streams_of(path).unread_pictures == 0

@@ -129,7 +129,9 @@ def _tone_excess(a: np.ndarray, b: np.ndarray) -> np.ndarray:
 
 
 def _is_recoloured(a: np.ndarray, b: np.ndarray) -> bool:
-    brightness, *colour = np.sqrt(((a - b) ** 2).mean(axis=(1, 2)))
+    errors = np.sort(((a - b) ** 2)[:, ::2, ::2].reshape(3, -1))
+    # A patch must not count for the whole, however much it differs.
+    brightness, *colour = np.sqrt(np.minimum(errors, errors[:, [-errors.shape[1] // 10]]).mean(1))
     fainter, stronger = sorted(np.sqrt((tones[1:] ** 2).mean()) for tones in (a, b))
     return bool(
         brightness > _MOST_BRIGHTNESS_SHIFT
