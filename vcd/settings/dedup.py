@@ -15,6 +15,6 @@ class DedupSettings:
     most_uncovered_seconds: Annotated[float, Field(ge=0)] = 30.0
     # Share of the other that a duplicate must make up. Anything less is a quotation.
     least_share: Annotated[float, Field(ge=0, le=1)] = 0.5
-    # How many others a stretch is compared with when many videos show it. Changing it
-    # searches anew.
+    # How many others a video is compared with when many show the same. Changing it searches
+    # anew.
     partners: Annotated[int, Field(ge=1, le=1000)] = 8
