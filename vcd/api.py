@@ -14,7 +14,7 @@ from vcd.settings.file import load_settings
 from vcd.summary import Summary
 
 if TYPE_CHECKING:
-    from vcd.run.request import Request
+    from vcd.pipeline.request import Request
 
 Location = str | PathLike[str]
 
@@ -37,7 +37,7 @@ def scan(
     Each location is a path or a URI. Only what earlier calls have not done is done.
     Stretches that show a clip in `ignore` are left out. `verdicts` names reviewers' CSV files.
     """
-    from vcd.run.scan import run_scan
+    from vcd.pipeline.scan import run_scan
 
     request = _request(archive, fspath(queries), ignore, out, store, verdicts)
     return run_scan(request, _settings(method, config, settings), progress)
@@ -60,7 +60,7 @@ def dedup(
 
     Files in the folders that `keep` names are never spare, and are preferred among equals.
     """
-    from vcd.run.dedup import run_dedup
+    from vcd.pipeline.dedup import run_dedup
 
     request = _request(archive, None, ignore, out, store, verdicts)
     return run_dedup(request, _listed(keep), _settings(method, config, settings), progress)
@@ -76,7 +76,7 @@ def index(
     progress: Progress = silent,
 ) -> Summary:
     """Fingerprint whatever the store lacks of the archive."""
-    from vcd.run.index import run_index
+    from vcd.pipeline.index import run_index
 
     return run_index(fspath(archive), fspath(store), _settings(method, config, settings), progress)
 
@@ -90,8 +90,8 @@ def compare(
     settings: Settings | None = None,
 ) -> list[Match]:
     """The stretches of file `a` that file `b` shows, best first. Needs no Spark."""
-    from vcd.locations import located
     from vcd.methods.local import search_files
+    from vcd.storage.locations import located
 
     chosen = _settings(method, config, settings)
     query, video = located(fspath(a), "query"), located(fspath(b), "video")
@@ -109,9 +109,9 @@ def _request(
     store: Location | None,
     verdicts: Location | Iterable[Location],
 ) -> "Request":
-    from vcd.decide.verdicts import read_verdicts
-    from vcd.run.request import Request
-    from vcd.run.sources import Purpose
+    from vcd.pipeline.request import Request
+    from vcd.pipeline.sources import Purpose
+    from vcd.results.verdicts import read_verdicts
 
     reads: dict[Purpose, Location | None] = {"archive": archive, "query": queries, "ignore": ignore}
     return Request(

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from vcd.errors import UsageError
-from vcd.video import NotVideo, Video, VideoError
+from vcd.media.errors import NotVideo, VideoError
+from vcd.media.video import Video
 
 
 class Clip(NamedTuple):

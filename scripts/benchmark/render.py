@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from scripts.benchmark.cache import digest
 from scripts.benchmark.footage import Stretch
-from vcd.video import content_id
+from vcd.media.identity import content_id
 
 _ENCODER = ("-c:v", "libx264", "-preset", "superfast", "-g", "60", "-pix_fmt", "yuv420p")
 

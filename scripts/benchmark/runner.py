@@ -12,12 +12,13 @@ import numpy as np
 from scripts.benchmark.cache import cached, digest
 from scripts.benchmark.footage import Clip
 from vcd.match import Match
-from vcd.merge import merge_matches
+from vcd.media.identity import content_id
+from vcd.media.video import Video
 from vcd.methods import method_named
 from vcd.methods.protocol import Fingerprint, Role
 from vcd.methods.stretches import TRAINING_FILES, training_examples, training_order
+from vcd.results.merge import merge_matches
 from vcd.settings import Settings
-from vcd.video import Video, content_id
 
 
 class Found(NamedTuple):

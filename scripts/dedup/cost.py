@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 import vcd
 from scripts.benchmark.output import print_table
 from vcd.differences.versions import compare_versions
-from vcd.video import Video
+from vcd.media.video import Video
 
 
 def measure(clips: list[Path], work: Path) -> None:

@@ -12,15 +12,15 @@ import vcd
 from scripts.benchmark.output import print_table
 from scripts.dedup.duplicates import Duplicate
 from vcd.methods.protocol import Fingerprint
+from vcd.pipeline.joining import join
 from vcd.progress import Meter, silent
-from vcd.run.joining import join
 from vcd.settings import Settings
 from vcd.spark.cluster import Cluster
-from vcd.store.batches import describe_batch, fingerprint_columns, write_batch
-from vcd.store.catalog import Outcome
-from vcd.store.folder import Folder
-from vcd.store.paths import load_paths
-from vcd.store.shelf import Shelf
+from vcd.storage.batches import describe_batch, fingerprint_columns, write_batch
+from vcd.storage.catalog import Outcome
+from vcd.storage.folder import Folder
+from vcd.storage.paths import load_paths
+from vcd.storage.shelf import Shelf
 
 TIMES = (1, 10, 100)
 

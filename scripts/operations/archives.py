@@ -8,7 +8,7 @@ import av
 import cv2
 
 from vcd.demo.scenes import film
-from vcd.encoding import write_video
+from vcd.media.encoding import write_video
 
 QUERY_SEEDS = 1, 2, 3
 _FPS, _SIZE = 12, (320, 180)

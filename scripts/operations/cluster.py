@@ -12,8 +12,8 @@ from scripts.operations.processes import agree, judge, measured_scan, scan_argum
 from scripts.operations.s3_server import BUCKET, S3Server
 from scripts.pack_environment import pack
 from scripts.standalone import HOST, SPARK_HOME, standalone
-from vcd.store.folder import Folder
-from vcd.store.tables import read_table
+from vcd.storage.folder import Folder
+from vcd.storage.tables import read_table
 
 _PROJECT = Path(__file__).parents[2]
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from scripts.operations.archives import draw, draw_copy, draw_queries, looped, variants
 from scripts.operations.processes import Measured, judge, measured_scan, scan_arguments, table
+from vcd.media.identity import full_id
 from vcd.settings.file import load_settings
-from vcd.store.batches import write_batch
-from vcd.store.folder import Folder
-from vcd.store.shelf import Shelf
-from vcd.video.identity import full_id
+from vcd.storage.batches import write_batch
+from vcd.storage.folder import Folder
+from vcd.storage.shelf import Shelf
 
 _FILE_SECONDS = 120
 

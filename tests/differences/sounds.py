@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from tests.video.footage import ffmpeg
+from tests.media.footage import ffmpeg
 
 RATE, SECONDS = 32000, 8
 _WORDS = {

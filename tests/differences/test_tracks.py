@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from tests.differences.sounds import RATE, SECONDS, between, music, speech, tone
-from tests.video.footage import ffmpeg, overwrite
+from tests.media.footage import ffmpeg, overwrite
 from vcd.differences.sound import compare_sound
 from vcd.differences.tracks import unique_tracks
 from vcd.match import Match
-from vcd.video import Video
-from vcd.video.sound import Sound
-from vcd.video.source import nothing
+from vcd.media.sound import Sound
+from vcd.media.source import nothing
+from vcd.media.video import Video
 
 WHOLE = Match(0, SECONDS, 0.04, SECONDS + 0.01, 1)  # a little off, as measured lines are
 NEITHER = [], []

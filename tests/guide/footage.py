@@ -4,7 +4,7 @@ from itertools import islice
 import cv2
 
 from vcd.demo.scenes import film
-from vcd.encoding import write_video
+from vcd.media.encoding import write_video
 
 FPS = 12
 

@@ -6,9 +6,9 @@ import pytest
 import vcd
 from tests.guide.footage import write
 from vcd.cli import main
-from vcd.decide.verdicts import COLUMNS
+from vcd.results.verdicts import COLUMNS
 from vcd.settings.file import load_settings
-from vcd.store.finished import read_rows
+from vcd.storage.finished import read_rows
 
 INTRO = (1, 0, 5)
 

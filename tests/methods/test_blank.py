@@ -2,10 +2,10 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.video.footage import ffmpeg
+from tests.media.footage import ffmpeg
 from vcd.demo.scenes import film
+from vcd.media.video import Video
 from vcd.methods.blank import is_colour_bars
-from vcd.video import Video
 
 LAYOUTS = {
     "plain": "null",

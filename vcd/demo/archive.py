@@ -6,9 +6,9 @@ from pathlib import Path
 
 from vcd.demo.edits import Frames, captioned, faster, inset, mirrored, reframed, washed_out
 from vcd.demo.scenes import FPS, film
-from vcd.encoding import write_video
-from vcd.own_folder import claim_folder
+from vcd.media.encoding import write_video
 from vcd.progress import Progress, silent
+from vcd.storage.own_folder import claim_folder
 
 TRUTH = [
     ("query", "query_start", "query_end", "video", "video_start", "video_end", "label"),

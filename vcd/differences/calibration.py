@@ -9,8 +9,8 @@ import numpy as np
 from vcd.differences.framing import Framing, cut_out, pixels_in
 from vcd.differences.pairs import STEP, paired_steps
 from vcd.match import Box, Match
-from vcd.video import Size
-from vcd.video.exact import ExactFrames
+from vcd.media.exact import ExactFrames
+from vcd.media.picture import Size
 
 _MOMENTS = (0.0, 0.3, 0.5, 0.7, 0.9)  # as shares of the match
 _REACH = 0.09  # seconds

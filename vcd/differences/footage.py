@@ -6,9 +6,9 @@ import cv2
 import numpy as np
 
 from vcd.match import Box
+from vcd.media.exact import ExactFrames
 from vcd.methods.blank import is_colour_bars
 from vcd.spans import Span, duration, outside, united
-from vcd.video.exact import ExactFrames
 
 _SHORTEST = 0.7  # seconds; a second of footage may show in only three steps of the comparison
 _MOST_IN_ALL, _EDGE = 2.0, 0.15  # seconds: in shorter stretches, and the error at an end

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from vcd.match import Box
-from vcd.video import Size
+from vcd.media.picture import Size
 
 
 class Framing(NamedTuple):

@@ -10,10 +10,10 @@ import numpy as np
 
 from vcd.differences.framing import Framing, cut_out, pixels_in
 from vcd.match import Box, Match
+from vcd.media.decoder import Picture
+from vcd.media.exact import ExactFrames
+from vcd.media.picture import Size, scaled_size
 from vcd.spans import Span
-from vcd.video.decoder import Picture
-from vcd.video.exact import ExactFrames
-from vcd.video.picture import Size, scaled_size
 
 STEP = 0.25  # seconds
 _REACH = 0.3  # seconds from the line at which partners are looked for

@@ -12,9 +12,9 @@ from vcd.differences.framing import Framing, cut_out, pixels_in
 from vcd.differences.pairs import Frame, PairedStep, paired_steps
 from vcd.differences.regions import FrameDifference, frame_difference
 from vcd.match import Box, Match
+from vcd.media.decoder import Picture
+from vcd.media.exact import ExactFrames
 from vcd.spans import Span
-from vcd.video.decoder import Picture
-from vcd.video.exact import ExactFrames
 
 #: How far a region must stand out if it does so for one step, for two in a row, or for three.
 #: Compression errs somewhere now and then, but seldom in one place for long.

@@ -7,7 +7,7 @@ import numpy as np
 from vcd.differences.detail import Detail, Lead
 from vcd.differences.framing import cut_out, pixels_in
 from vcd.differences.pictures import ComparedStep
-from vcd.video.exact import ExactFrames
+from vcd.media.exact import ExactFrames
 from vcd.wording import clock
 
 _STEPS_A_FRAME, _FRAMES_A_PASSAGE = 5, 8  # five, so as not to keep step with the keyframes

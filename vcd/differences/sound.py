@@ -13,8 +13,8 @@ from vcd.differences.line import across, reach
 from vcd.differences.sound_windows import Sounds, Window, windows
 from vcd.differences.spectra import CELL, RATE
 from vcd.match import Match
+from vcd.media.sound import Sound
 from vcd.spans import Span, duration, length, outside, united
-from vcd.video.sound import Sound
 
 _SHORTEST = 1.9 * CELL / RATE  # seconds; a codec's faults and the cells at a cut are shorter
 _MISSING_END = 1.0  # seconds

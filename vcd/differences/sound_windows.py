@@ -10,8 +10,8 @@ import numpy as np
 
 from vcd.differences.spectra import CELL, MARGIN, RATE, Hearing, Spectra, best_lag, hear
 from vcd.match import Match
+from vcd.media.sound import Sound
 from vcd.spans import Span
-from vcd.video.sound import Sound
 
 _WINDOW = 40 * CELL  # samples that share one lag and one mix of channels
 _MOST_LAG = round(0.65 * RATE)  # of the sound against the line of the pictures

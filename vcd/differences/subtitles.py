@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from vcd.differences.line import across, reach
 from vcd.match import Match
+from vcd.media.subtitles import Cue
 from vcd.spans import Span, gap_between, united, within
-from vcd.video.subtitles import Cue
 
 _SLACK = 1.0  # seconds by which a cue may be early or late
 

@@ -12,12 +12,12 @@ from vcd.differences.sound import Findings, compare_sound
 from vcd.differences.spectra import SILENCE
 from vcd.differences.subtitles import Script, is_held, script_of
 from vcd.match import Match
+from vcd.media.side_track import timed_packets
+from vcd.media.sound import Sound
+from vcd.media.streams import Stream
+from vcd.media.subtitles import closed_captions, cues
+from vcd.media.video import Video
 from vcd.spans import Span, length
-from vcd.video import Video
-from vcd.video.side_track import timed_packets
-from vcd.video.sound import Sound
-from vcd.video.streams import Stream
-from vcd.video.subtitles import closed_captions, cues
 from vcd.wording import clock
 
 _ENOUGH = 10.0  # seconds of differences on both sides, after which the rest cannot matter

@@ -9,10 +9,10 @@ from vcd.differences.pictures import Difference, compared_steps
 from vcd.differences.quality import Quality
 from vcd.differences.tracks import unique_tracks
 from vcd.match import Match
+from vcd.media.exact import ExactFrames
+from vcd.media.streams import Streams
+from vcd.media.video import Video
 from vcd.spans import Span, duration, share_of
-from vcd.video import Video
-from vcd.video.exact import ExactFrames
-from vcd.video.streams import Streams
 from vcd.wording import clock, place_in_words
 
 

@@ -10,9 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from vcd.errors import UnavailableError, UsageError, one_line
-from vcd.locations import real
 from vcd.match import Match
-from vcd.merge import merge_matches
+from vcd.media.errors import NotVideo, VideoError
+from vcd.media.probe import Probe
+from vcd.media.video import Video
 from vcd.methods.protocol import Fingerprint, Method, Role
 from vcd.methods.stretches import (
     TRAINING_FILES,
@@ -22,8 +23,9 @@ from vcd.methods.stretches import (
     training_examples,
     training_order,
 )
+from vcd.results.merge import merge_matches
 from vcd.settings import Settings
-from vcd.video import NotVideo, Probe, Video, VideoError
+from vcd.storage.locations import real
 
 
 @dataclass

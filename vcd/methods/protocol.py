@@ -11,8 +11,8 @@ import numpy as np
 
 if TYPE_CHECKING:
     from vcd.match import Match
+    from vcd.media.video import Video
     from vcd.settings import Settings
-    from vcd.video import Video
 
 Arrays = dict[str, np.ndarray]
 Role = Literal["query", "archive"]

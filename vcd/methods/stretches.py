@@ -5,10 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from vcd.media.probe import Probe
+from vcd.media.video import Video
 from vcd.methods.protocol import Fingerprint, Method
 from vcd.settings import Settings
 from vcd.spans import Span
-from vcd.video import Probe, Video
 
 TRAINING_SECONDS, TRAINING_FILES = 240, 48
 _EXAMPLE_SECONDS = TRAINING_SECONDS / TRAINING_FILES

@@ -14,7 +14,7 @@ from scripts.benchmark.geometric.usage import VCD, usage_of
 from scripts.benchmark.output import print_table
 from scripts.operations.archives import variants
 from scripts.operations.processes import scan_arguments, table
-from vcd.video import Video
+from vcd.media.video import Video
 
 _HEADER = ["Command", "Wall s", "CPU s", "Matches"]
 _TINY_FILES, _TINY_SOURCES, _TINY_SECONDS = 2000, 40, 3

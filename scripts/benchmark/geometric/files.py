@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from scripts.benchmark.cache import digest
 from scripts.benchmark.footage import Stretch
-from vcd.video import content_id
+from vcd.media.identity import content_id
 
 X264 = ("-c:v", "libx264", "-preset", "veryfast", "-pix_fmt", "yuv420p")
 

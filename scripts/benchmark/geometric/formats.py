@@ -12,9 +12,9 @@ from scripts.benchmark.geometric.usage import VCD, cpu_seconds, decoding_seconds
 from scripts.benchmark.output import print_table
 from scripts.benchmark.runner import Runner
 from scripts.operations.archives import variants
+from vcd.media.video import Video
 from vcd.methods.protocol import Method
 from vcd.settings import Settings
-from vcd.video import Video
 
 
 class Format(NamedTuple):

@@ -14,13 +14,14 @@ from scripts.benchmark.geometric.usage import cpu_seconds
 from scripts.benchmark.output import print_table
 from scripts.benchmark.runner import Runner
 from vcd.errors import UsageError
+from vcd.media.identity import content_id
+from vcd.media.video import Video
 from vcd.methods.protocol import Fingerprint
-from vcd.run.search_steps import Searching, Unit
+from vcd.pipeline.search_steps import Searching, Unit
 from vcd.settings import Settings
-from vcd.store.batches import describe_batch, fingerprint_columns, write_batch
-from vcd.store.folder import Folder
-from vcd.store.shelf import Shelf
-from vcd.video import Video, content_id
+from vcd.storage.batches import describe_batch, fingerprint_columns, write_batch
+from vcd.storage.folder import Folder
+from vcd.storage.shelf import Shelf
 
 _QUERIES, _QUERY_SECONDS, _TIMED_ALONE = 100, 30, 7
 _BATCH_SECONDS = 3600

@@ -14,7 +14,7 @@ from scripts.benchmark.geometric.files import X264, reading, rendered
 from scripts.benchmark.geometric.kinds import DECOYS, LOGO, Kind
 from scripts.benchmark.geometric.library import Library
 from vcd.evaluate.metrics import Copy
-from vcd.video import Video
+from vcd.media.video import Video
 
 COPIES = 8  # of each kind, unless the command line says otherwise
 _FPS = 25

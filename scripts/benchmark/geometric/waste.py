@@ -13,8 +13,8 @@ from scripts.benchmark.output import print_table
 from scripts.benchmark.render import Edit, render
 from scripts.benchmark.runner import Runner
 from vcd.match import Match
+from vcd.media.video import Frame, Video
 from vcd.settings import Settings
-from vcd.video import Frame, Video
 
 _LOGO_SECONDS = 30.0  # the most that is taken of each clip
 

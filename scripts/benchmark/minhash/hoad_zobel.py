@@ -11,10 +11,11 @@ from scripts.benchmark.cache import cached
 from scripts.benchmark.footage import Bench
 from scripts.benchmark.runner import Found
 from vcd.match import Match
+from vcd.media.identity import content_id
+from vcd.media.video import Video
 from vcd.methods.minhash.movement import UNITS, centroids, movement
 from vcd.methods.minhash.words import PIXELS
 from vcd.settings.minhash import MinhashSettings
-from vcd.video import Video, content_id
 
 RATE = MinhashSettings().frame_rate
 _QUIET = 0.01  # changes well below this count as equal

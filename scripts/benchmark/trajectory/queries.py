@@ -9,7 +9,7 @@ import numpy as np
 from scripts.benchmark.footage import Bench, Clip, Stretch, choose_stretches
 from scripts.benchmark.render import Edit, render
 from vcd.errors import UsageError
-from vcd.video import Video
+from vcd.media.video import Video
 
 STRETCHES, SECONDS = 9, 15.0
 _FILLERS, _FILLER_SECONDS = 12, (3, 7)

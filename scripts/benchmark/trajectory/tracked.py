@@ -8,13 +8,14 @@ from scripts.benchmark.cache import cached, digest
 from scripts.benchmark.footage import Bench
 from scripts.benchmark.runner import Found, Runner
 from scripts.benchmark.trajectory.queries import make_protocol
-from vcd.merge import merge_matches
+from vcd.media.identity import content_id
+from vcd.media.video import Video
 from vcd.methods.protocol import Fingerprint
 from vcd.methods.trajectory.method import Trajectory, steps_of
 from vcd.methods.trajectory.tracks import Step
+from vcd.results.merge import merge_matches
 from vcd.settings import Settings
 from vcd.settings.trajectory import TrajectorySettings
-from vcd.video import Video, content_id
 
 _DEFAULTS = Settings(method="trajectory")
 

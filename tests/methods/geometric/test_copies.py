@@ -8,11 +8,11 @@ import pytest
 
 import vcd
 from vcd.demo.scenes import FPS, HEIGHT, WIDTH, film
-from vcd.encoding import write_video
+from vcd.media.encoding import write_video
+from vcd.media.video import Video
 from vcd.methods.geometric.pairing import Pairing
 from vcd.methods.geometric.reel import Reel
 from vcd.methods.geometric.scenes import moments
-from vcd.video import Video
 
 SIZE = (WIDTH, HEIGHT)
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from vcd.demo.scenes import film
+from vcd.media.video import Frame
 from vcd.methods.geometric import blobs, codes, postings, sift
 from vcd.methods.geometric.align import detail, overlap, slid, warp
 from vcd.methods.geometric.consensus import consensus
@@ -19,7 +20,6 @@ from vcd.methods.geometric.template import Template
 from vcd.methods.geometric.thumbnails import GREY_STEP, thumbnail, unpack
 from vcd.methods.protocol import Fingerprint
 from vcd.settings import Settings
-from vcd.video import Frame
 
 SEEDS = range(8)
 

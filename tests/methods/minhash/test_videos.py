@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 from vcd.demo.scenes import film
-from vcd.encoding import write_video
+from vcd.media.encoding import write_video
+from vcd.media.video import Video
 from vcd.methods.local import search_files
 from vcd.methods.minhash.method import Minhash
 from vcd.methods.stretches import joined
 from vcd.settings import Settings
-from vcd.video import Video
 
 FPS = 5
 

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 
 from vcd.demo.scenes import FPS
-from vcd.encoding import write_video
+from vcd.media.encoding import write_video
+from vcd.media.video import Video
 from vcd.methods.local import search_files
 from vcd.methods.trajectory.method import Trajectory
 from vcd.settings import Settings
 from vcd.settings.trajectory import TrajectorySettings
-from vcd.video import Video
 
 SETTINGS = Settings(method="trajectory")
 

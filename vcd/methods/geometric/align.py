@@ -8,8 +8,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from vcd.media.picture import Size
 from vcd.methods.geometric.compiled import compiled
-from vcd.video import Size
 
 NOISE = 2.5  # grey levels of detail below which contrast is not boosted
 MARGIN = 2  # pixels inside a copy's edge that still feel what lies beyond it

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from vcd.match import Box
+from vcd.media.video import Frame
 from vcd.methods.geometric.compiled import compiled
 from vcd.methods.geometric.reel import Reel
-from vcd.video import Frame
 
 WHOLE = Box()
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from vcd.media.video import Frame
 from vcd.methods.geometric.pairing import Details
 from vcd.methods.geometric.reel import Reel
 from vcd.methods.geometric.steps import Step, drifts
 from vcd.methods.geometric.walk import Walk
 from vcd.spans import Span
-from vcd.video import Frame
 
 
 def _likeness(walk: Walk, frame: Frame, transform: np.ndarray, afresh: bool) -> float:

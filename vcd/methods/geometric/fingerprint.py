@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from vcd.media.video import Frame
 from vcd.methods.blank import is_colour_bars
 from vcd.methods.geometric import blobs, codes, sift
 from vcd.methods.geometric.thumbnails import thumbnail
 from vcd.methods.protocol import Arrays
-from vcd.video import Frame
 
 PIXELS = 40_000
 SIZE_STEPS = 6  # stored sizes to an octave

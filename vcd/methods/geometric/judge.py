@@ -3,6 +3,7 @@
 import numpy as np
 
 from vcd.match import UNPROVEN_SCORE
+from vcd.media.video import Frame
 from vcd.methods.geometric.changes import change
 from vcd.methods.geometric.copies import SHORTEST, Copy
 from vcd.methods.geometric.ends import cuts_at, exact_end
@@ -22,7 +23,6 @@ from vcd.methods.geometric.steps import (
 from vcd.methods.geometric.stills import UNCHANGED, held, same_picture
 from vcd.methods.geometric.walk import Walk
 from vcd.methods.segments import max_sum_segment
-from vcd.video import Frame
 
 SHORTEST_STILL = 1.9  # seconds
 LONGEST_BLANK = 2.0  # seconds of shared black, at either end, that count as part of the copy

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from vcd.match import Match
+from vcd.media.video import Video
 from vcd.methods.geometric import codes, keys
 from vcd.methods.geometric.candidates import Evidence, promising_pairs, seconds_to_decode
 from vcd.methods.geometric.fingerprint import PIXELS, Recipe, describe_frames
@@ -13,7 +14,6 @@ from vcd.methods.geometric.search import Index, build_index, find_anchors
 from vcd.methods.geometric.verify import Verifier
 from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Role
 from vcd.settings import Settings
-from vcd.video import Video
 
 QUERY_RATE = 5
 QUERY = Recipe(

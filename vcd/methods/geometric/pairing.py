@@ -9,12 +9,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from vcd.match import Box
+from vcd.media.picture import Size
+from vcd.media.video import Frame
 from vcd.methods.blank import is_colour_bars
 from vcd.methods.geometric.align import inverse, overlap, slid
 from vcd.methods.geometric.edits import shared_boxes
 from vcd.methods.geometric.reel import PIXELS, Reel
 from vcd.methods.geometric.template import Template
-from vcd.video import Frame, Size
 
 SHARED_PIXELS = 6500  # at which the part that both pictures show is compared
 TILE = 4

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from vcd.media.video import Frame
 from vcd.methods.geometric.line import FASTEST, SLOWEST, Line
 from vcd.methods.geometric.pairing import Pairing
 from vcd.methods.geometric.steps import Step
-from vcd.video import Frame
 
 PROBES = 8
 MOVES = np.array([(1, 1), (-1, -1), (1, 0), (-1, 0), (0, 1), (0, -1)])  # of the line's two ends

@@ -7,9 +7,10 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from vcd.media.picture import Size, quick_pixels
+from vcd.media.video import Frame, Video
 from vcd.methods.geometric.align import detail
 from vcd.spans import Span
-from vcd.video import Frame, Size, Video, quick_pixels
 
 PIXELS = 40_000
 OVERRUN = 60.0  # seconds that a copy is followed past the stretch that was searched

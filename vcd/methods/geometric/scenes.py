@@ -6,11 +6,12 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
+from vcd.media.picture import Size
+from vcd.media.video import Frame
 from vcd.methods.geometric.align import inverse, overlap, warp
 from vcd.methods.geometric.compiled import compiled
 from vcd.methods.geometric.pairing import Details, Pairing, Sighting
 from vcd.spans import Span
-from vcd.video import Frame, Size
 
 LEAD_RATE, FOLLOW_RATE = 5, 12.5
 SPEEDS = 2.0 ** (np.arange(-12, 13) / 12)

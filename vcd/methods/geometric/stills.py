@@ -6,13 +6,13 @@ from itertools import takewhile
 import cv2
 import numpy as np
 
+from vcd.media.video import Frame
 from vcd.methods.geometric.align import overlap, warp
 from vcd.methods.geometric.changes import change, changes
 from vcd.methods.geometric.motion import tile_products
 from vcd.methods.geometric.pairing import Details, Pairing, matching_sizes
 from vcd.methods.geometric.reel import Reel
 from vcd.spans import Span
-from vcd.video import Frame
 
 FINE_PIXELS = 36_000
 BOLD = 0.25  # the energy of detail in a tile that shows writing or an edge

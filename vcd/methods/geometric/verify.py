@@ -6,6 +6,7 @@ from functools import reduce
 import numpy as np
 
 from vcd.match import Match
+from vcd.media.video import Video
 from vcd.methods.geometric.agenda import Agenda
 from vcd.methods.geometric.align import inverse
 from vcd.methods.geometric.candidates import Evidence
@@ -19,7 +20,6 @@ from vcd.methods.geometric.retrace import retraced
 from vcd.methods.geometric.scenes import Moment, moments
 from vcd.methods.geometric.walk import Walk
 from vcd.spans import within
-from vcd.video import Video
 
 SEED_LIKENESS = 0.33
 TRIES_IN_A_SCENE = 4

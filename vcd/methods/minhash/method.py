@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from vcd.match import Match
-from vcd.merge import merge_matches
+from vcd.media.video import Video
 from vcd.methods.codebooks import train_codebook
 from vcd.methods.minhash.check import FEWEST_FRAMES, Check, Segment
 from vcd.methods.minhash.heap import NO_WORD
@@ -25,8 +25,8 @@ from vcd.methods.minhash.words import (
     generic_descriptors,
 )
 from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Role
+from vcd.results.merge import merge_matches
 from vcd.settings import Settings
-from vcd.video import Video
 
 
 class Piece(NamedTuple):

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from vcd.match import Match
+from vcd.media.video import Video
 from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Role
 from vcd.methods.trajectory.bags import Bag, slices, subshots
 from vcd.methods.trajectory.localise import find_segments
 from vcd.methods.trajectory.tracks import DIRECTIONS, PIXELS, RATE, Step, track
 from vcd.methods.trajectory.words import count_words, tf_idf, train_words
 from vcd.settings import Settings
-from vcd.video import Video
 
 _FINGERPRINT_SETTINGS = "words points cut_threshold keyframe_spread still_speed unit"
 _FEWEST_TRAJECTORIES = 25  # a codec can give a still picture a few

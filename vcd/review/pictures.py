@@ -1,0 +1,87 @@
+"""Aligned frames of a match, side by side: three stills and a short preview."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from vcd.match import SIDES, Box, box_of
+from vcd.media.encoding import write_video
+from vcd.media.errors import VideoError
+from vcd.media.identity import content_id, sampled_id
+from vcd.media.video import Video
+
+MOMENTS = (0.1, 0.5, 0.9)  # of the stills, as shares of the match
+FILES = (*(f"{number}.jpg" for number in range(len(MOMENTS))), "preview.mp4")
+_WIDTH, _HEIGHT = 576, 324  # of each side
+_PREVIEW_SECONDS, _PREVIEW_FPS, _PREVIEW_SIZE = 3, 12, (768, 216)
+_BACKDROP, _OUTLINE = (20, 16, 13), (60, 200, 255)  # BGR
+
+
+def draw_match(row: Mapping[str, Any], folder: Path) -> None:
+    """Write `FILES`. The preview appears last, so it stands for all of them."""
+    with ExitStack() as opened:
+        videos = {}
+        for side in SIDES:
+            if content_id(row[side]) != sampled_id(row[f"{side}_id"]):
+                raise VideoError(f"the {side} has changed since the scan")
+            videos[side] = opened.enter_context(
+                Video(row[side], programme=row.get(f"{side}_programme"))
+            )
+
+        def pairs(shares: Sequence[float]) -> Iterator[np.ndarray]:
+            halves = (_half(videos[side], row, side, shares) for side in SIDES)
+            return map(np.hstack, zip(*halves, strict=True))
+
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, moment in zip(FILES, MOMENTS, strict=False):
+            _, jpeg = cv2.imencode(".jpg", next(pairs([moment])), [cv2.IMWRITE_JPEG_QUALITY, 80])
+            (folder / name).write_bytes(jpeg.tobytes())
+        seconds = row["video_end"] - row["video_start"]
+        shown = min(seconds, _PREVIEW_SECONDS)
+        times = (seconds - shown) / 2 + np.arange(0, shown, 1 / _PREVIEW_FPS)
+        frames = (
+            cv2.cvtColor(
+                cv2.resize(pair, _PREVIEW_SIZE, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2RGB
+            )
+            for pair in pairs((times / seconds).tolist())
+        )
+        write_video(folder / "unfinished.mp4", frames, _PREVIEW_FPS).replace(folder / FILES[-1])
+
+
+def _half(
+    video: Video, row: Mapping[str, Any], side: str, shares: Sequence[float]
+) -> Iterator[np.ndarray]:
+    """One side's picture at each of the rising shares of the match."""
+    start, end = row[f"{side}_start"], row[f"{side}_end"]
+    # Format 1 began the clock of a broadcast with the earliest of all its programmes.
+    early = row[f"{side}_seconds"] - video.probe.seconds if video.streams.programme else 0.0
+    times = [start - early + share * (end - start) for share in shares]
+    frames = video.frames(times[0], times[-1] + 0.1, pixels=_WIDTH * _HEIGHT, colour=True)
+    shown, coming = next(frames, None), next(frames, None)
+    if shown is None:
+        raise VideoError(f"the {side} has no picture there")
+    for time in times:
+        while coming is not None and coming.time <= time:
+            shown, coming = coming, next(frames, None)
+        yield _framed(shown.image, box_of(row, side))
+
+
+def _framed(image: np.ndarray, box: Box | None) -> np.ndarray:
+    """The picture fitted into its half, and dimmed outside the outlined copy."""
+    scale = min((_WIDTH - 4) / image.shape[1], _HEIGHT / image.shape[0])
+    height, width = (max(1, round(scale * length)) for length in image.shape[:2])
+    picture = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
+    if box:
+        corners = np.clip(box, 0, 1) * (width, height, width, height)
+        left, top, right, bottom = corners.round().astype(int).tolist()
+        whole, picture = picture, cv2.convertScaleAbs(picture, alpha=0.6)
+        picture[top:bottom, left:right] = whole[top:bottom, left:right]
+        cv2.rectangle(picture, (left + 1, top + 1), (right - 2, bottom - 2), _OUTLINE, 2)
+    half = np.full((_HEIGHT, _WIDTH, 3), _BACKDROP, np.uint8)
+    x, y = (_WIDTH - width) // 2, (_HEIGHT - height) // 2
+    half[y : y + height, x : x + width] = picture
+    return half
