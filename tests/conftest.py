@@ -3,9 +3,9 @@ import pytest
 
 @pytest.fixture(scope="session")
 def spark():
-    """One local SparkContext for the whole suite. `vcd.scan` and `vcd.index` find and use it."""
+    """One local session for the whole suite. vcd finds and uses it."""
     from vcd.settings.run import RunSettings
-    from vcd.spark.session import spark_context
+    from vcd.spark.session import spark_session
 
-    with spark_context(RunSettings(cores=2)) as context:
-        yield context
+    with spark_session(RunSettings(cores=2)) as session:
+        yield session

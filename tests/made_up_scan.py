@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from vcd.match import TIMES, Match, programme_id
+from vcd.results.verdicts import Verdicts
 from vcd.storage import schemas
 
 YESTERDAY, TODAY = datetime(2026, 3, 1, tzinfo=UTC), datetime(2026, 3, 2, tzinfo=UTC)
@@ -38,3 +40,8 @@ def write_scan(out, matches, files=(), groups=()):
         (out / name).mkdir(parents=True, exist_ok=True)
         pq.write_table(table, out / name / f"{name}.parquet")
     return str(out)
+
+
+def verdict_for(judged, row):
+    match = Match(*(row[name] for name in TIMES), row["score"])
+    return Verdicts(judged).on(programme_id(row, "query"), programme_id(row, "video"), match)

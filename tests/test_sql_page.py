@@ -6,7 +6,6 @@ from pathlib import Path
 import duckdb
 import pyarrow as pa
 import pytest
-from pyspark.sql import SparkSession
 
 from tests.made_up_scan import TODAY, file, match, write_scan
 
@@ -63,8 +62,7 @@ def engines(tmp_path_factory, spark):
         for video in ("up1", "up2")
     ]
     out = write_scan(tmp_path_factory.mktemp("out"), matches, files, members)
-    session, duck = SparkSession(spark), duckdb.connect()
-    session.conf.set("spark.sql.shuffle.partitions", "1")
+    session, duck = spark, duckdb.connect()
     for table in ("matches", "files", "runs", "groups"):
         session.read.parquet(f"{out}/{table}").createOrReplaceTempView(table)
         duck.sql(f"create view {table} as select * from '{out}/{table}/*.parquet'")

@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from vcd.api import compare, dedup, index, scan
+    from vcd.api import compare, dedup, index, prune, scan
     from vcd.errors import VcdError
     from vcd.match import Match
     from vcd.settings import Settings
     from vcd.summary import Summary
 
-__all__ = ["Match", "Settings", "Summary", "VcdError", "compare", "dedup", "index", "scan"]
+__all__ = ["Match", "Settings", "Summary", "VcdError", "compare", "dedup", "index", "prune", "scan"]
 
 _MODULES = {"Match": "match", "Settings": "settings", "Summary": "summary", "VcdError": "errors"}
 

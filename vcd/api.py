@@ -1,4 +1,4 @@
-"""The calls behind `vcd.scan`, `vcd.dedup`, `vcd.index` and `vcd.compare`."""
+"""The public calls."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,10 +11,10 @@ from vcd.methods import method_named
 from vcd.progress import Progress, silent
 from vcd.settings import Settings
 from vcd.settings.file import load_settings
-from vcd.summary import Summary
+from vcd.summary import Pruned, Summary
 
 if TYPE_CHECKING:
-    from vcd.pipeline.request import Request
+    from vcd.pipeline.options import Options
 
 Location = str | PathLike[str]
 
@@ -27,6 +27,8 @@ def scan(
     store: Location | None = None,
     ignore: Location | None = None,
     verdicts: Location | Iterable[Location] = (),
+    forget: str | Iterable[str] = (),
+    new_sources: bool = False,
     method: str | None = None,
     config: Location | None = None,
     settings: Settings | None = None,
@@ -36,11 +38,15 @@ def scan(
 
     Each location is a path or a URI. Only what earlier calls have not done is done.
     Stretches that show a clip in `ignore` are left out. `verdicts` names reviewers' CSV files.
+    The output remembers both until `forget` names them, and refuses an archive or queries that
+    share nothing with its last ones unless `new_sources` is set.
     """
-    from vcd.pipeline.scan import run_scan
+    from vcd.pipeline.command import Request, run_search
+    from vcd.pipeline.scan import scan_stages
 
-    request = _request(archive, fspath(queries), ignore, out, store, verdicts)
-    return run_scan(request, _settings(method, config, settings), progress)
+    places = fspath(archive), fspath(queries), fspath(out), _optional(store)
+    request = Request(*places, _options(ignore, verdicts, ()), _listed(forget), new_sources)
+    return run_search(request, scan_stages, _settings(method, config, settings), progress)
 
 
 def dedup(
@@ -51,6 +57,8 @@ def dedup(
     ignore: Location | None = None,
     verdicts: Location | Iterable[Location] = (),
     keep: Location | Iterable[Location] = (),
+    forget: str | Iterable[str] = (),
+    new_sources: bool = False,
     method: str | None = None,
     config: Location | None = None,
     settings: Settings | None = None,
@@ -60,10 +68,15 @@ def dedup(
 
     Files in the folders that `keep` names are never spare, and are preferred among equals.
     """
-    from vcd.pipeline.dedup import run_dedup
+    from vcd.pipeline.command import Request, run_search
+    from vcd.pipeline.dedup import dedup_stages
 
-    request = _request(archive, None, ignore, out, store, verdicts)
-    return run_dedup(request, _listed(keep), _settings(method, config, settings), progress)
+    chosen = _settings(method, config, settings)
+    if not method_named(chosen.method).deduplicates:
+        raise UsageError(f"dedup needs the geometric method; {chosen.method} has no keys to join")
+    places = fspath(archive), None, fspath(out), _optional(store)
+    request = Request(*places, _options(ignore, verdicts, keep), _listed(forget), new_sources)
+    return run_search(request, dedup_stages, chosen, progress)
 
 
 def index(
@@ -76,9 +89,25 @@ def index(
     progress: Progress = silent,
 ) -> Summary:
     """Fingerprint whatever the store lacks of the archive."""
-    from vcd.pipeline.index import run_index
+    from vcd.pipeline.command import run_index
 
     return run_index(fspath(archive), fspath(store), _settings(method, config, settings), progress)
+
+
+def prune(
+    store: Location,
+    *,
+    missing_too: bool = False,
+    config: Location | None = None,
+    settings: Settings | None = None,
+) -> Pruned:
+    """Remove the fingerprints of videos that no longer exist.
+
+    If a whole source or mount has none, nothing is removed unless `missing_too` is set.
+    """
+    from vcd.pipeline.prune import run_prune
+
+    return run_prune(fspath(store), missing_too, _settings(None, config, settings), silent)
 
 
 def compare(
@@ -90,7 +119,7 @@ def compare(
     settings: Settings | None = None,
 ) -> list[Match]:
     """The stretches of file `a` that file `b` shows, best first. Needs no Spark."""
-    from vcd.methods.local import search_files
+    from vcd.pipeline.compare import search_files
     from vcd.storage.locations import located
 
     chosen = _settings(method, config, settings)
@@ -101,25 +130,25 @@ def compare(
     return found.matches.get((query, video), [])
 
 
-def _request(
-    archive: Location,
-    queries: Location | None,
+def _options(
     ignore: Location | None,
-    out: Location,
-    store: Location | None,
     verdicts: Location | Iterable[Location],
-) -> "Request":
-    from vcd.pipeline.request import Request
-    from vcd.pipeline.sources import Purpose
+    keep: Location | Iterable[Location],
+) -> "Options":
+    from vcd.pipeline.options import Options
     from vcd.results.verdicts import read_verdicts
+    from vcd.storage.locations import located
 
-    reads: dict[Purpose, Location | None] = {"archive": archive, "query": queries, "ignore": ignore}
-    return Request(
-        {purpose: fspath(at) for purpose, at in reads.items() if at is not None},
-        fspath(out),
-        None if store is None else fspath(store),
-        read_verdicts(*_listed(verdicts)),
+    sheets = _listed(verdicts)
+    return Options(
+        None if ignore is None else located(fspath(ignore), "clips to ignore"),
+        [located(folder, "folder to keep") for folder in _listed(keep)] or None,
+        read_verdicts(*sheets) if sheets else None,
     )
+
+
+def _optional(location: Location | None) -> str | None:
+    return None if location is None else fspath(location)
 
 
 def _listed(locations: Location | Iterable[Location]) -> list[str]:

@@ -1,5 +1,7 @@
 """The errors that users see. Each message is one line that names the cause."""
 
+from typing import Literal, NamedTuple
+
 
 class VcdError(Exception):
     """The run failed. `exit_code` is what the command returns to a scheduler."""
@@ -19,10 +21,26 @@ class UnavailableError(VcdError):
     exit_code = 3
 
 
+class FileGoneError(UnavailableError):
+    """A file of a table has been merged by another run, or was damaged. A run plans again."""
+
+
 class BusyError(VcdError):
-    """Another run holds the output or the store."""
+    """Another run holds the output."""
 
     exit_code = 4
+
+
+class ItemError(NamedTuple):
+    """Why one file or pair could not be worked on. Only a `crash` may be the file's own fault."""
+
+    kind: Literal["storage", "crash", "bug"]
+    reason: str
+
+
+def damaged(location: str, why: object) -> VcdError:
+    advice = "restore it, or delete it to have it made anew"
+    return VcdError(f"{location} is damaged ({one_line(why)}): {advice}")
 
 
 def one_line(error: object) -> str:

@@ -24,3 +24,10 @@ class Summary:
     spare_bytes: int = 0
     best: list[dict[str, Any]] = field(default_factory=list)  # top rows of `matches`, by score
     problems: list[tuple[str, str]] = field(default_factory=list)  # the first few (path, reason)
+
+
+@dataclass(frozen=True)
+class Pruned:
+    store: str
+    stretches: int  # rows of fingerprints that were removed
+    bytes: int

@@ -1,13 +1,10 @@
 """A method run without Spark, with its codebook and fingerprints kept between runs."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import ExitStack
-from functools import cache, cached_property, partial
+from contextlib import closing
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
-
-import numpy as np
 
 from scripts.benchmark.cache import cached, digest
 from scripts.benchmark.footage import Clip
@@ -16,8 +13,8 @@ from vcd.media.identity import content_id
 from vcd.media.video import Video
 from vcd.methods import method_named
 from vcd.methods.protocol import Fingerprint, Role
-from vcd.methods.stretches import TRAINING_FILES, training_examples, training_order
-from vcd.results.merge import merge_matches
+from vcd.methods.stretches import examples_in
+from vcd.pipeline.matching import CandidateVerifier, QueryIndex
 from vcd.settings import Settings
 
 
@@ -36,16 +33,9 @@ class Runner:
         contents = [content_id(str(clip.path)) for clip in archive]
         key = digest(kind.version, kind.fingerprint_settings(settings), settings.seed, contents)
         self.folder = work / settings.method / key
-        train = partial(kind.make_codebook, settings, self._examples)
+        examples = partial(examples_in, kind, settings, [str(clip.path) for clip in archive])
+        train = partial(kind.make_codebook, settings, examples)
         self.method = kind(settings, cached(self.folder / "codebook.pickle", train))
-
-    def _examples(self) -> np.ndarray:
-        kind, examples = method_named(self.settings.method), []
-        chosen = training_order(len(self.archive), self.settings.seed)[:TRAINING_FILES]
-        for number in chosen:
-            with Video(self.archive[number].path) as video:
-                examples.append(training_examples(kind, self.settings, video, len(chosen)))
-        return np.concatenate(examples)
 
     def fingerprint(self, path: Path, role: Role) -> Fingerprint:
         def compute() -> Fingerprint:
@@ -63,17 +53,7 @@ class Runner:
         """Every match. `settings` may differ from the runner's in what only steers a search."""
         method = type(self.method)(settings or self.settings, self.method.codebook)
         prints = {path: self.fingerprint(path, "query") for path in queries}
-        searchable = [path for path in queries if not method.unsearchable([prints[path]])]
-        if not searchable:
-            return []
-        found: dict[tuple[Path, Path], list[Match]] = defaultdict(list)
-        for candidate in method.search(method.index([prints[p] for p in searchable]), self.videos):
-            pair = searchable[candidate.query], self.archive[candidate.video].path
-            with ExitStack() as files:
-                query, video = (cache(partial(_open, files, path)) for path in pair)
-                found[pair] += method.verify(candidate.evidence, query, video)
-        return [Found(*pair, m) for pair, matches in found.items() for m in merge_matches(matches)]
-
-
-def _open(files: ExitStack, path: Path) -> Video:
-    return files.enter_context(Video(path))
+        index = QueryIndex(method, (q for q in prints.items() if not method.unsearchable([q[1]])))
+        found = index.search(zip((clip.path for clip in self.archive), self.videos, strict=True))
+        with closing(CandidateVerifier[Path](method, Video)) as verifier:
+            return [Found(*pair, m) for pair, own in verifier.matches(found).items() for m in own]

@@ -6,7 +6,7 @@ from pathlib import Path
 import vcd
 from scripts.benchmark.output import print_table
 from scripts.dedup.duplicates import KINDS, Duplicate
-from vcd.storage.finished import read_rows
+from vcd.storage.output import read_rows
 
 
 def measure(duplicates: list[Duplicate], archive: Path, out: Path, seconds: float) -> None:

@@ -8,7 +8,7 @@ from scripts.benchmark.footage import choose_stretches, clips_in
 from scripts.benchmark.output import print_table
 from scripts.dedup.cases import CASES, SECONDS, make_case
 from vcd.errors import UsageError
-from vcd.storage.finished import read_rows
+from vcd.storage.output import read_rows
 
 
 def measure(footage: Path, work: Path, seed: int) -> None:

@@ -12,8 +12,7 @@ from scripts.operations.processes import agree, judge, measured_scan, scan_argum
 from scripts.operations.s3_server import BUCKET, S3Server
 from scripts.pack_environment import pack
 from scripts.standalone import HOST, SPARK_HOME, standalone
-from vcd.storage.folder import Folder
-from vcd.storage.tables import read_table
+from vcd.storage.output import read_rows
 
 _PROJECT = Path(__file__).parents[2]
 
@@ -73,13 +72,15 @@ def check(work: Path, method: str, s3: bool = True, packed: bool = True) -> bool
         print(job.stderr, job.stdout)
         if not judge(f"spark-submit ended with code {job.returncode}", job.returncode == 0):
             return False
-        found = read_table(Folder(locations[2] if s3 else str(work / "out")), "matches")
+        found = read_rows(locations[2] if s3 else str(work / "out"), "matches")
 
     logs = [path.read_text() for path in work.glob("spark/worker-*/work/*/*/stderr")]
     said = "".join([job.stdout, job.stderr, *logs, *map(Path.read_text, work.glob("spark/*/log"))])
     same = agree(found, table(work / "local", "matches"))
-    return (
-        judge(f"{len(logs)} executors started", len(logs) == 2)
-        & judge(f"{len(found)} matches, as in a local run", same and len(found) >= 6)
-        & judge("no credentials in any log", not any(secret in said for secret in secrets))
-    )
+    results = [
+        judge(f"{len(logs)} executors started", len(logs) == 2),
+        judge(f"{len(found)} matches, as in a local run", same and len(found) >= 6),
+    ]
+    if secrets:
+        results.append(judge("no credentials in any log", not any(s in said for s in secrets)))
+    return all(results)

@@ -4,14 +4,15 @@ import os
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from scripts.operations.archives import draw, draw_copy, draw_queries, looped, variants
 from scripts.operations.processes import Measured, judge, measured_scan, scan_arguments, table
 from vcd.media.identity import full_id
 from vcd.settings.file import load_settings
-from vcd.storage.batches import write_batch
 from vcd.storage.folder import Folder
-from vcd.storage.shelf import Shelf
+from vcd.storage.store import FingerprintStore
 
 _FILE_SECONDS = 120
 
@@ -104,14 +105,13 @@ def many_queries(work: Path, method: str, hours: float = 100) -> bool:
     source = looped(trial.filler(), trial.queries / "long.mp4", 599)
     trial.scan(archive)
 
-    store = Folder(str(work / "archive-out/store"))
-    shelf = Shelf.open(store, load_settings(None, {"method": method}), lambda: np.empty(0))
-    batches, source_id = shelf.catalog("query").batches, full_id(str(source))
-    rows = [r for batch in batches for r in store.read_rows(batch) if r["key"] == source_id]
-    for number in range(round(hours * 6) - 1):
-        (path,) = variants(source, trial.queries, [number])
-        own = {"key": full_id(str(path)), "modified": path.stat().st_mtime}
-        write_batch(store, shelf.batches_of("query"), [row | own for row in rows])
+    folder, source_id = Folder(str(work / "archive-out/store")), full_id(str(source))
+    settings = load_settings(None, {"method": method})
+    stored = FingerprintStore.open(folder, settings, lambda: np.empty(0)).table("query")
+    batches = pa.concat_tables(stored.open(file).whole() for file in stored.files())
+    rows = batches.filter(pc.field("key") == source_id)
+    for path in variants(source, trial.queries, range(round(hours * 6) - 1)):
+        stored.append(rows.set_column(0, "key", pa.repeat(full_id(str(path)), len(rows))))
     return _bounded(f"{hours:g} h of queries", trial.scan(archive))
 
 

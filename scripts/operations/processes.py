@@ -1,5 +1,6 @@
 """Running a scan as a process of its own, and watching all that it starts. Linux only."""
 
+import os
 import subprocess
 import sys
 import time
@@ -46,6 +47,14 @@ def family(driver: int) -> list[Process]:
             now, peak = (int(status[name].split()[0]) / 1024 for name in ("VmRSS", "VmHWM"))
             members.append(Process(pid, role, now, peak))
     return members
+
+
+def cpu_seconds(pid: int | str) -> float:
+    """Of a process and all that descend from it: here, the JVM and its workers."""
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:15]
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    children = [child for each in lists for child in each.read_text().split()]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK") + sum(map(cpu_seconds, children))
 
 
 def scan_arguments(archive: object, queries: object, out: object, method: str) -> list[str]:

@@ -9,7 +9,7 @@ import vcd
 from scripts.operations.archives import draw_copy, draw_queries
 from scripts.operations.processes import table
 from vcd.settings.run import RunSettings
-from vcd.spark.session import spark_context
+from vcd.spark.session import spark_session
 
 _CLUSTER_CORES = 1000
 
@@ -24,7 +24,7 @@ def measure(work: Path, method: str, archive: str, queries: str) -> bool:
         spent[stage] += cores * (time.monotonic() - last)
         last = time.monotonic()
 
-    with spark_context(RunSettings()):
+    with spark_session(RunSettings()):
         for number in range(2 * cores):
             draw_copy(work / f"warm-up/{number}.mp4", number)
         vcd.scan(work / "warm-up", draw_queries(work / "queries"), work / "warm", method=method)

@@ -56,7 +56,7 @@ def test_a_mistake_gets_one_line_and_exit_code_2(vcd, line, cause):
 @pytest.mark.parametrize(
     ("name", "text", "exit_code", "cause"),
     [
-        ("files/files.parquet", "half a table", 1, "out/files is damaged"),
+        ("files/files.parquet", "half a table", 1, "out/files/files.parquet is damaged"),
         ("vcd-output.json", '{"format": 3}', 2, "upgrade vcd"),
     ],
 )

@@ -72,19 +72,35 @@ def lacking(second):
         ("-c copy", "ts", []),
         ("-c:a flac", "mkv", []),
         ("-c:a ac3 -ar 44100 -af volume=-15dB", "mkv", []),
-        ("-c:a libmp3lame -af adelay=500:all=1 -t 8", "mkv", []),
+        ("-c:a libmp3lame -af adelay=120:all=1 -t 8", "mkv", []),
         ("-c:a libopus -af loudnorm", "mkv", []),
         ("-b:a 32k", "mp4", ["fuller sound"]),
         ("-ar 8000", "mp4", ["fuller sound"]),
         ("-c:a libopus -b:a 24k", "mkv", ["fuller sound"]),
         ("-ac 1", "mp4", ["stereo sound"]),
         ("-af 'pan=stereo|c0=c0|c1=c0'", "mp4", ["stereo sound"]),
+        ("-af volume=-30dB", "mp4", ["sound that is loud enough"]),
         ("-af volume=0", "mp4", ["sound"]),
         ("-an", "mp4", ["sound"]),
     ],
 )
 def test_a_lesser_copy_has_nothing_of_its_own(studio, arguments, suffix, advantage):
     assert unique(studio.source, studio.copy(arguments, suffix)) == (advantage, [])
+
+
+def test_sound_out_of_step_speaks_for_both(studio):
+    late = studio.copy("-c:a libmp3lame -af adelay=500:all=1 -t 8", "mkv")
+    inputs = f"-i {studio.source} -itsoffset 0.4 -i {studio.source}"
+    remuxed = studio.convert(f"{inputs} -map 0:v -map 1:a -c copy", "mkv")
+    for path in late, remuxed:
+        assert unique(studio.source, path) == (["this timing of sound and picture"],) * 2
+
+
+def test_swapped_channels_speak_for_both_if_they_differ(studio):
+    swapped = studio.copy("-af 'pan=stereo|c0=c1|c1=c0'")
+    assert unique(studio.source, swapped) == (["its sound channels this way round"],) * 2
+    assert unique(studio.source, studio.film(-studio.mix)) == NEITHER
+    assert unique(*(studio.film(studio.speech * g) for g in ([1, 0.99], [0.99, 1]))) == NEITHER
 
 
 def test_a_dub_over_the_same_music_is_another_track(studio):
@@ -231,3 +247,22 @@ def test_data_tracks_are_compared(studio):
     assert unique(path, studio.picture) == (["GPS or other data"], [])
     assert unique(path, with_data(b"51.5 N 0.1 W")) == NEITHER
     assert all(unique(path, with_data(b"48.9 N 2.4 E")))
+
+
+@pytest.mark.parametrize("suffix", ["mkv", "mp4"])
+def test_chapters_are_compared(studio, suffix):
+    text = b";FFMETADATA1\n[CHAPTER]\nTIMEBASE=1/1\nSTART=0\nEND=4\ntitle=Guests\n"
+    text += b"[CHAPTER]\nTIMEBASE=1/1\nSTART=4\nEND=8\ntitle=Cake\n"
+    path = studio.convert(f"-i {studio.picture} -f ffmetadata -i - -c copy", suffix, text)
+    assert unique(path, studio.picture) == (["these chapters"], [])
+    assert unique(path, studio.convert(f"-i {path} -c copy", "mov")) == NEITHER
+
+
+def test_covers_and_attachments_are_compared(studio):
+    cover = studio.convert(f"-i {studio.picture} -frames:v 1", "png")
+    start = f"-i {studio.picture} -i {cover} -c copy -map 0"
+    covered = studio.convert(f"{start} -map 1 -disposition:1 attached_pic")
+    attached = studio.convert(f"{start} -attach {cover} -metadata:s:t mimetype=font/ttf", "mkv")
+    for path in covered, attached:
+        assert unique(path, studio.picture) == (["this cover or attachment"], [])
+    assert unique(covered, attached) == NEITHER

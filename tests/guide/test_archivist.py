@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from tests.guide.footage import write
 from vcd.cli import main
 from vcd.results.verdicts import COLUMNS
 from vcd.settings.file import load_settings
-from vcd.storage.finished import read_rows
+from vcd.storage.output import read_rows
 
 INTRO = (1, 0, 5)
 
@@ -42,6 +43,7 @@ def test_an_archive_that_changes(tmp_path, spark):
     write(archive / "small.mp4", (2, 0.7, 12), size=(240, 136))
     write(archive / "two.mp4", INTRO, (3, 0, 8))
     summary = vcd.dedup(archive, out)
+    (every_key,) = last_run(out, "keys_shuffled")
     assert pairs(out) == [("one", "small"), ("one", "two")]
     assert kept_as(out) == {"one": "one", "small": "one"}
     assert (summary.groups, summary.spare_bytes) == (1, (archive / "small.mp4").stat().st_size)
@@ -57,6 +59,7 @@ def test_an_archive_that_changes(tmp_path, spark):
     write(archive / "late.mp4", (3, 0.4, 8))
     vcd.dedup(archive, out)
     assert last_run(out, "fingerprinted", "pairs_searched") == [1, 1]
+    assert last_run(out, "keys_shuffled")[0] < every_key / 2
     assert kept_as(out) == {"one": "one", "small": "one", "two": "two", "late": "two"}
 
     (row,) = [row for row in read_rows(str(out), "matches") if row["query"].endswith("late.mp4")]
@@ -66,7 +69,7 @@ def test_an_archive_that_changes(tmp_path, spark):
     assert pairs(out) == [("late", "two"), ("one", "small")]
     assert kept_as(out) == {"one": "one", "small": "one"}
 
-    vcd.dedup(archive, out)
+    vcd.dedup(archive, out, forget=["ignore", "verdicts"])
     assert last_run(out, "comparisons", "pairs_searched", "new_matches") == [0, 0, 0]
     assert ("one", "two") in pairs(out)
 
@@ -101,6 +104,19 @@ def test_identical_files_obey_keep_and_verdicts(tmp_path, spark):
     (row,) = read_rows(str(out), "matches")
     assert vcd.dedup(archive, out, verdicts=rejecting(row, tmp_path)).spare_files == 0
     assert reasons(out) == dict.fromkeys(["first", "master"], "judged not a copy")
+
+
+def test_each_identical_file_adds_one_row_whatever_its_name(tmp_path, spark):
+    archive = tmp_path / "archive"
+    for path, copies in (
+        (write(archive / "a.mp4", INTRO), 40),
+        (write(archive / "b.mp4", (1, 1, 5)), 5),
+    ):
+        for number in range(copies - 1):
+            shutil.copy(path, archive / os.fsdecode(b"caf\xe9 %d-%d.mp4" % (copies, number)))
+    summary = vcd.dedup(archive, tmp_path / "out")
+    assert (summary.matches, summary.groups) == (39 + 4 + 44, 1)
+    assert len({name for pair in pairs(tmp_path / "out") for name in pair}) == 45
 
 
 def test_one_video_has_no_groups(tmp_path, spark):

@@ -6,7 +6,7 @@ import pytest
 import vcd
 from tests.guide.footage import write
 from vcd.settings.file import load_settings
-from vcd.storage.finished import read_rows
+from vcd.storage.output import read_rows
 
 BODY = (1, 0, 12)
 CUTS = {"a": [BODY, (2, 0, 3)], "b": [BODY, (3, 0, 3)]}

@@ -11,7 +11,7 @@ import pytest
 from tests.media.footage import PIXELS, assert_shows_the_film
 from vcd.media.identity import content_id
 from vcd.media.video import Video
-from vcd.storage.listing import list_files
+from vcd.storage.listing import walk
 
 
 class Bucket(BaseHTTPRequestHandler):
@@ -49,6 +49,7 @@ class Bucket(BaseHTTPRequestHandler):
     def answer(self, status, body, drop=False):
         self.send_response(status)
         self.send_header("Content-Length", str(len(body)))
+        self.send_header("Last-Modified", "Wed, 01 Jan 2020 00:00:00 GMT")
         self.end_headers()
         if self.command == "GET":
             self.wfile.write(body[: len(body) // 2] if drop else body)
@@ -83,13 +84,13 @@ def large(s3, save):
 def test_listing_turns_the_pages(s3):
     s3.objects = {f"films/{n % 7}/{n} 100%.mp4": b"abc" for n in range(2500)}
     s3.objects |= {"films/a.srt": b"", "films/empty/": b"", "films2/other.mp4": b""}
-    listing = list_files("s3a://bucket/films/")
-    assert len(listing.files) == 2500
-    assert listing.files[0] == ("s3a://bucket/films/0/0 100%.mp4", 3, 1577836800)
-    assert listing.skipped == [("s3a://bucket/films/a.srt", "subtitles")]
-    assert list_files(listing.files[0].path).files[0].path == listing.files[0].path
+    *files, skipped = walk("s3a://bucket/films")
+    assert len(files) == 2500
+    assert files[0][:5] == ("s3a://bucket/films/0/0 100%.mp4", "file", None, 3, 1577836800)
+    assert skipped[:3] == ("s3a://bucket/films/a.srt", "skipped", "subtitles")
+    assert [entry.path for entry in walk(files[0].path)] == [files[0].path]
     with pytest.raises(FileNotFoundError):
-        list_files("s3://bucket/gone")
+        list(walk("s3://bucket/gone"))
 
 
 def test_an_object_reads_like_a_file(s3, plain):

@@ -7,6 +7,7 @@ import faulthandler
 import os
 import signal
 import time
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -44,6 +45,8 @@ def _crash():
 
 
 class Barcode(Method):
+    fails_on = RAISES
+
     @classmethod
     def make_codebook(cls, settings, examples):
         return {"examples": examples() if settings.method == "minhash" else np.zeros(1)}
@@ -66,8 +69,8 @@ class Barcode(Method):
             _crash()
         if HANGS in films:
             time.sleep(1000)
-        if RAISES in films:
-            raise ZeroDivisionError("a bug")
+        if self.fails_on in films:
+            raise MemoryError
         return Fingerprint(start, end, {"code": codes[codes >> 16 != BLANK]})
 
     def unsearchable(self, query):
@@ -109,3 +112,17 @@ class WholeBarcode(Barcode):
     def search(self, index, videos):
         assert all(fingerprint.start == 0 for fingerprint in [*index, *videos])
         return super().search(index, videos)
+
+
+class Mended(Barcode):
+    fails_on = None
+
+
+class Stricter(Barcode):
+    """As a later release might, it ends each match a frame sooner."""
+
+    def verify(self, evidence, query, video):
+        return [
+            replace(match, query_end=match.query_end - 0.2, video_end=match.video_end - 0.2)
+            for match in super().verify(evidence, query, video)
+        ]

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -5,8 +6,9 @@ import pytest
 
 import vcd
 from tests.pipeline.barcode import Barcode, write
-from vcd.progress import silent
 from vcd.settings.file import load_settings, merged
+
+_OPTIONS = "store", "ignore", "verdicts", "forget", "new_sources", "progress"
 
 
 class Site:
@@ -15,22 +17,18 @@ class Site:
     def __init__(self, folder):
         self.folder = folder
         self.archive, self.queries, self.out = (folder / n for n in ("archive", "queries", "out"))
+
+    def draw(self):
         write(self.queries / "one.mp4", (1, 0, 4))
         write(self.queries / "two.mp4", (2, 0, 4))
         write(self.archive / "a.mp4", (9, 0, 2), (1, 0, 4))
         write(self.archive / "sub/b.mp4", (2, 1, 4), (9, 2, 4))
+        return self
 
-    def scan(self, out=None, progress=silent, store=None, verdicts=(), **overrides):
+    def scan(self, out=None, **overrides):
+        options = {name: overrides.pop(name) for name in _OPTIONS if name in overrides}
         settings = load_settings(None, merged({"run": {"stretch_seconds": 10}}, overrides))
-        return vcd.scan(
-            self.archive,
-            self.queries,
-            out or self.out,
-            store=store,
-            verdicts=verdicts,
-            settings=settings,
-            progress=progress,
-        )
+        return vcd.scan(self.archive, self.queries, out or self.out, settings=settings, **options)
 
     def table(self, name, out=None):
         return pq.read_table(Path(out or self.out, name)).to_pylist()
@@ -48,6 +46,10 @@ class Site:
     def last_run(self):
         return self.table("runs")[-1]
 
+    def work(self):
+        """What the last run did: files fingerprinted, pairs searched, candidates verified."""
+        return tuple(self.last_run()[n] for n in ("fingerprinted", "pairs_searched", "candidates"))
+
     def check_like_fresh(self, **overrides):
         fresh = self.folder / f"fresh-{len(self.table('runs'))}"
         self.scan(fresh, **overrides)
@@ -61,8 +63,8 @@ class Site:
 @pytest.fixture
 def use_method(monkeypatch):
     def use(method):
-        for module in ("vcd.storage.shelf", "vcd.pipeline.training"):
-            monkeypatch.setattr(f"{module}.method_named", lambda name: method)
+        for module in ("storage.store", "pipeline.fingerprint", "pipeline.unchanged"):
+            monkeypatch.setattr(f"vcd.{module}.method_named", lambda name: method)
 
     return use
 
@@ -70,7 +72,20 @@ def use_method(monkeypatch):
 @pytest.fixture
 def site(tmp_path, spark, use_method):
     use_method(Barcode)
-    return Site(tmp_path)
+    return Site(tmp_path).draw()
+
+
+@pytest.fixture
+def scanned(tmp_path_factory, spark, use_method):
+    """A site after its first scan. It is put back in one place, so that it is scanned only once."""
+    use_method(Barcode)
+    site, saved = (tmp_path_factory.getbasetemp() / name for name in ("site", "scanned"))
+    shutil.rmtree(site, ignore_errors=True)
+    if saved.exists():
+        return Site(shutil.copytree(saved, site))
+    Site(site).draw().scan()
+    shutil.copytree(site, saved)
+    return Site(site)
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 from tests.media.footage import multiplex
-from tests.pipeline.barcode import RAISES, Barcode, write
+from tests.pipeline.barcode import CRASHES, Barcode, write
 from vcd.cli.results import print_comparison
-from vcd.methods.local import search_files
+from vcd.pipeline.compare import search_files
 from vcd.settings import Settings
 
 
@@ -25,8 +25,9 @@ def test_every_programme_is_searched_on_its_own_clock(site):
     assert airings(site, "tv.ts") == {(None, *airing, True, None) for airing in expected}
     assert (site.file("tv.ts")["status"], site.file("tv.ts")["programmes"]) == ("ok", 2)
     assert airings(site, "a.mp4") == {(None, None, 2, 6, True, None)}
+    write(site.archive / "other.mp4", (8, 0, 2))
     summary = site.scan()
-    assert (summary.fingerprinted, summary.new_matches) == (0, 0)
+    assert (summary.fingerprinted, summary.new_matches) == (1, 0)
 
 
 def test_a_broadcast_is_a_query_too_but_not_for_itself(site):
@@ -37,7 +38,7 @@ def test_a_broadcast_is_a_query_too_but_not_for_itself(site):
 
 
 def test_trouble_in_a_further_programme_shows_in_the_status(site):
-    broadcast(site, site.archive / "tv.ts", {1: [(1, 0, 4)], 2: [(RAISES, 0, 3)]})
+    broadcast(site, site.archive / "tv.ts", {1: [(1, 0, 4)], 2: [(CRASHES, 0, 3)]})
     assert site.scan().matches == 3
     row = site.file("tv.ts")
     assert row["status"] == "partial" and row["reason"].startswith("programme 2: ")

@@ -9,7 +9,7 @@ from tests.pipeline.barcode import write
 from vcd.errors import BusyError, UnavailableError
 from vcd.storage import locks
 from vcd.storage.folder import Folder
-from vcd.storage.tables import read_table
+from vcd.storage.output import read_rows
 
 pytestmark = pytest.mark.skipif(not shutil.which("weed"), reason="needs SeaweedFS")
 
@@ -32,19 +32,19 @@ def test_everything_on_s3_through_paged_listings_and_an_outage(site, server, whe
         list(pool.map(lambda n: server.put(f"archive/notes-{n}.txt", b""), range(1010)))
     summary = site.scan(out)
     assert (summary.matches, summary.skipped) == (3, 1010)
-    before = read_table(Folder(out), "matches")
+    before = read_rows(out, "matches")
     assert f"s3a://{BUCKET}/archive/zz last [1] 50%.mp4" in {row["video"] for row in before}
 
     server.put("archive/c.mp4", write(site.folder / "c.mp4", (2, 0, 4)).read_bytes())
     with pytest.raises(UnavailableError) as outage:
         site.scan(out, progress=when("verify", server.kill))
     server.start()
-    assert read_table(Folder(out), "matches") == before
+    assert read_rows(out, "matches") == before
     summary = site.scan(out)
     assert (summary.fingerprinted, summary.matches, summary.new_matches) == (0, 4, 1)
-    assert [run["status"] for run in read_table(Folder(out), "runs")] == ["ok", "killed", "ok"]
+    assert [run["status"] for run in read_rows(out, "runs")] == ["ok", "killed", "ok"]
 
-    tables = [read_table(Folder(out), name) for name in ("runs", "files", "history")]
+    tables = [read_rows(out, name) for name in ("runs", "files", "history")]
     said = f"{tables} {outage.value} {capfd.readouterr()}"
     assert server.secret not in said and server.key not in said
 

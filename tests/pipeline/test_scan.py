@@ -8,7 +8,7 @@ import pytest
 import vcd
 from tests.pipeline.barcode import BLANK, Barcode, WholeBarcode, write
 from vcd.errors import UsageError
-from vcd.methods.local import search_files
+from vcd.pipeline.compare import search_files
 from vcd.settings.file import load_settings
 from vcd.storage import schemas
 
@@ -38,9 +38,38 @@ def test_tables_and_summary(site, spark):
     assert duckdb.sql(new).fetchall() == [(2,)]
     last = {stage: done == total for stage, done, total in reports}
     assert last == dict.fromkeys(
-        ["fingerprint queries", "fingerprint archive", "search", "verify"], True
+        ["identify", "fingerprint queries", "fingerprint archive", "search", "verify"], True
     )
-    assert spark.parallelize([1, 2], 1).sum() == 3
+    assert spark.range(3).count() == 3
+    assert not list(site.out.glob(".vcd-scratch/*"))
+
+
+def test_a_large_table_is_several_files_that_each_hold_whole_queries(scanned, monkeypatch):
+    site = scanned
+    monkeypatch.setattr("vcd.storage.output.ROWS_A_FILE", 6)
+    for number in range(6):
+        shutil.copy(site.queries / "one.mp4", site.queries / f"{number}.mp4")
+    for number in range(2):
+        shutil.copy(site.archive / "a.mp4", site.archive / f"{number}.mp4")
+    assert site.scan().matches == 7 * 3 + 1
+    parts = [pq.read_table(file)["query"].to_pylist() for file in site.out.glob("matches/*")]
+    assert len(parts) == 4 and sum(len(set(part)) for part in parts) == 8
+    assert sorted(row["rank"] for row in site.table("matches")) == [1] * 8 + [2] * 7 + [3] * 7
+
+    shutil.rmtree(site.queries)
+    write(site.queries / "other.mp4", (7, 0, 3))
+    assert site.scan().matches == 0
+    assert (site.table("matches"), len(site.table("history"))) == ([], 22)
+
+
+def test_a_file_with_several_names_is_listed_once_under_its_own(scanned):
+    site = scanned
+    (site.archive / "hard.mp4").hardlink_to(site.archive / "a.mp4")
+    (site.archive / "_link.mp4").symlink_to("sub/b.mp4")
+    site.scan()
+    assert site.found() == BOTH
+    for name, own in ("hard.mp4", "a.mp4"), ("_link.mp4", "sub/b.mp4"):
+        assert site.file(name)["reason"] == f"the same file as {site.archive / own}"
 
 
 def test_empty_tables_keep_their_schema(site):
@@ -79,8 +108,9 @@ def test_a_file_does_not_match_itself_but_does_match_a_later_copy(site):
 
 def test_output_and_store_inside_the_archive_are_not_scanned(site):
     site.out = site.archive / "results"
-    site.scan(store=site.archive / "store")
-    write(site.out / "report/preview.mp4", (1, 0, 4))
+    for output in site.out, site.archive / "another":
+        write(output / "report/preview.mp4", (1, 0, 4))
+        (output / "vcd-output.json").write_text('{"format": 2}')
     summary = site.scan(store=site.archive / "store")
     assert (site.found(), summary.skipped) == (BOTH, 0)
 

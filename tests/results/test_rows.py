@@ -4,12 +4,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.made_up_scan import match
 from vcd.errors import UsageError
 from vcd.match import Match
 from vcd.results.ignoring import without
-from vcd.results.rivals import mark_best
-from vcd.results.wall_clock import set_air_times, start_in_name
+from vcd.results.rivals import Rival, level_sets, ties, unbeaten
+from vcd.results.wall_clock import recording_start, start_in_name
 from vcd.settings.clock import ClockSettings
 from vcd.settings.file import load_settings
 
@@ -20,26 +19,29 @@ def test_ignored_stretches_of_either_side_are_cut_out_along_the_line():
     assert list(without(short := Match(0, 0.5, 3, 3.5, 0.9), [], [(9, 12)])) == [short]
 
 
-@pytest.mark.parametrize(
-    ("a", "b", "expected"),
-    [
-        ({"seconds": 15}, {"seconds": 12}, [(True, None), (False, None)]),
-        ({"seconds": 8}, {"seconds": 8.1}, [(True, "b"), (True, "a")]),
-        ({"seconds": 15}, {"seconds": 15, "query_seconds": 30}, [(True, None), (False, None)]),
-        ({"seconds": 15}, {"seconds": 15, "score": 0.5}, [(True, None), (False, None)]),
-        ({"seconds": 15}, {"seconds": 12, "start": 14.8}, [(True, None), (True, None)]),
-        ({"seconds": 15, "verdict": "not a copy"}, {"seconds": 12}, [(False, None), (True, None)]),
-    ],
-    ids=["longer", "tie", "whole", "looks", "back to back", "rejected"],
-)
-def test_best_among_rivals(a, b, expected):
-    def airing(query, seconds, start=0, **more):
-        more = {"query_seconds": 15, "verdict": None} | more
-        return match(query, "tv", (0, seconds), (start, start + seconds), **more)
+def airing(query, seconds, start=0, query_seconds=15):
+    return Rival(query, query, query_seconds, Match(0, seconds, start, start + seconds, 0.9))
 
-    rows = [airing("a", **a), airing("b", **b)]
-    mark_best(rows, lambda pairs: [2 * (a["score"] - b["score"]) for a, b in pairs])
-    assert [(row["best"], row["tied_with"]) for row in rows] == expected
+
+@pytest.mark.parametrize(
+    ("a", "b", "best", "tied"),
+    [
+        ({"seconds": 15}, {"seconds": 12}, "a", {}),
+        ({"seconds": 8}, {"seconds": 8.1}, "ab", {"a": "b", "b": "a"}),
+        ({"seconds": 15}, {"seconds": 15, "query_seconds": 30}, "a", {}),
+        ({"seconds": 15}, {"seconds": 12, "start": 14.8}, "ab", {}),
+    ],
+    ids=["longer", "tie", "whole", "back to back"],
+)
+def test_best_among_rivals(a, b, best, tied):
+    standing = unbeaten([airing("a", **a), airing("b", **b)])
+    assert "".join(rival.query for rival in standing) == best
+    assert {own.query: other.query for own, other in ties(standing).items()} == tied
+
+
+def test_variants_form_one_set_for_each_airing():
+    airings = [[airing(f"{n:02}", 15, start) for n in range(30)] for start in (0, 15)]
+    assert level_sets([*airings[1], airing("alone", 15, 40), *airings[0]]) == airings
 
 
 def berlin(pattern):
@@ -69,19 +71,14 @@ def test_start_in_name(pattern, path, utc):
     ],
 )
 def test_an_unclear_name_gives_a_reason_and_no_time(name, why):
-    rows, files = (
-        [match("q", name)],
-        [{"path": name, "seconds": 1, "recorded_at": None, "reason": None}],
-    )
-    set_air_times(rows, files, berlin("%Y%m%d_%H%M"))
-    assert rows[0]["aired_at"] is None
-    assert why in files[0]["reason"]
+    start, reason = recording_start(name, None, berlin("%Y%m%d_%H%M"))
+    assert start is None and why in reason
 
 
-def test_tags_serve_without_a_pattern():
-    rows, start = [match("q", "v")], datetime(2026, 1, 1, tzinfo=UTC)
-    set_air_times(rows, [{"path": "v", "recorded_at": start}], ClockSettings())
-    assert rows[0]["aired_at"] == start.replace(second=20)
+def test_tags_serve_where_the_name_does_not():
+    tagged = datetime(2026, 1, 1, tzinfo=UTC)
+    start, reason = recording_start("film.mp4", tagged, berlin("%Y%m%d_%H%M"))
+    assert start == tagged and "from its tags" in reason
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.made_up_scan import match
+from tests.made_up_scan import match, verdict_for
 from vcd.errors import UsageError
-from vcd.results.verdicts import COLUMNS, read_verdicts, verdict_for
+from vcd.results.verdicts import COLUMNS, read_verdicts
 
 
 def verdicts_of(folder, *lines):

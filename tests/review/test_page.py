@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.made_up_scan import TODAY, file, match, write_scan
+from tests.made_up_scan import TODAY, file, match, verdict_for, write_scan
 from vcd.demo.edits import faster
 from vcd.demo.scenes import film
 from vcd.errors import UsageError
 from vcd.media.encoding import write_video
 from vcd.media.identity import content_id
-from vcd.results.verdicts import read_verdicts, verdict_for
+from vcd.results.verdicts import read_verdicts
 from vcd.review.page import write_report
 
 MATCHES = [

@@ -11,7 +11,7 @@ def test_cores_finish_together_on_few_tasks(seed):
     rng = random.Random(seed)
     cores = rng.choice([2, 8, 32])
     work = [(number, rng.choice([0.02, 0.5, 4])) for number in range(200 * cores)]
-    tasks = list(pack(work, cores, 30))
+    tasks = [work[task] for task in pack([cost for _, cost in work], cores, 30)]
     assert [entry for task in tasks for entry in task] == work
     loads, clocks = [sum(cost for _, cost in task) for task in tasks], [0.0] * cores
     for load in loads:
@@ -22,4 +22,4 @@ def test_cores_finish_together_on_few_tasks(seed):
 
 
 def test_a_little_work_is_still_shared():
-    assert [len(task) for task in pack([(n, 0.125) for n in range(4)], 2, 30)] == [2, 2]
+    assert list(pack([0.125] * 4, 2, 30)) == [slice(0, 2), slice(2, 4)]

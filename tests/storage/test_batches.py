@@ -1,9 +1,15 @@
+import os
+import pickle
+
 import numpy as np
 import pytest
 
+from vcd.errors import FileGoneError
 from vcd.methods.protocol import Fingerprint
+from vcd.pipeline.mappers.searching import load_evidence
 from vcd.storage import batches
 from vcd.storage.folder import Folder
+from vcd.storage.table import Place
 
 LAYOUT = {
     "time": np.dtype("<f8"),
@@ -19,32 +25,55 @@ def fingerprint(rng, number):
     return Fingerprint(number, number + 1, arrays)
 
 
-def places(folder):
-    names = [f"b/{info.base_name}" for info in folder.children("b")]
-    return {row["key"]: at for name in names for at, row in batches.describe_batch(folder, name)}
+def stored(folder, fingerprints):
+    table = batches.batch_table(Folder(str(folder)), "b")
+    rows = [batches.BatchRow(batches.Description(str(f.start), 0), None, f) for f in fingerprints]
+    batches.write_batch(table, LAYOUT, [batches.BatchRow(batches.Description("failed", 0)), *rows])
+    return table
+
+
+def read(table, numbers):
+    rows = (row for rows in table.select("key", "place").groups() for row in rows.to_pylist())
+    where = {row["key"]: Place(**row["place"]) for row in rows}
+    return batches.read_fingerprints(table, LAYOUT, [where[str(number)] for number in numbers])
+
+
+def plain(fingerprint):
+    arrays = {n: (a.dtype, a.shape, a.tobytes()) for n, a in fingerprint.arrays.items()}
+    return fingerprint.start, fingerprint.end, arrays
 
 
 @pytest.mark.parametrize("wanted", [2, 30])
-def test_fingerprints_come_back_as_written_also_after_merging(tmp_path, monkeypatch, wanted):
-    monkeypatch.setattr(batches, "_GROUP_BYTES", 600)
-    rng, folder = np.random.default_rng(0), Folder(str(tmp_path))
+def test_fingerprints_come_back_as_written(tmp_path, monkeypatch, wanted):
+    monkeypatch.setattr("vcd.storage.table._GROUP_BYTES", 1500)
+    rng = np.random.default_rng(0)
     written = [fingerprint(rng, number) for number in range(30)]
-    rows = [{"key": str(f.start)} | batches.fingerprint_columns(f, LAYOUT) for f in written]
-    for some in (rows[:20], [{"key": "failed"}, *rows[15:]], [{"key": "failed"}]):
-        batches.write_batch(folder, "b", some)
-    for _ in range(2):
-        chosen, where = rng.permutation(30)[:wanted], places(folder)
-        read = batches.read_fingerprints(folder, [where[str(n)] for n in chosen], LAYOUT)
-        for number, ours in zip(chosen, read, strict=True):
-            assert (ours.start, ours.end) == (number, number + 1)
-            for name, array in written[number].arrays.items():
-                back = ours.arrays[name]
-                assert (back.dtype, back.shape, back.tobytes()) == (
-                    array.dtype,
-                    array.shape,
-                    array.tobytes(),
-                )
-                assert back.flags.aligned and back.flags.writeable
-        batches.merge_batches(folder, "b", [f"b/{i.base_name}" for i in folder.children("b")])
-    (merged,) = folder.children("b")
-    assert folder.parquet(f"b/{merged.base_name}").metadata.num_rows == 31
+    stored(tmp_path, written[:20])
+    chosen = rng.permutation(30)[:wanted]
+    back = read(stored(tmp_path, written[15:]), chosen)
+    assert list(map(plain, back)) == [plain(written[number]) for number in chosen]
+    assert all(a.flags.aligned and a.flags.writeable for f in back for a in f.arrays.values())
+
+
+def test_a_flipped_byte_changes_nothing_or_has_the_file_set_aside(tmp_path):
+    rng = np.random.default_rng(1)
+    written = [fingerprint(rng, number) for number in range(5)]
+    table = stored(tmp_path, written)
+    (file,) = (tmp_path / "b").iterdir()
+    good, set_aside = file.read_bytes(), 0
+    for at in rng.permutation(len(good))[:300]:
+        file.write_bytes(good[:at] + bytes([good[at] ^ 0xFF]) + good[at + 1 :])
+        try:
+            assert list(map(plain, read(table, range(5)))) == list(map(plain, written))
+        except FileGoneError:
+            set_aside += 1
+            assert not file.exists() and table.set_aside()
+    assert set_aside > 30
+
+
+def test_evidence_holds_only_data():
+    anchors = np.ones(3, LAYOUT["point"])
+    place, back = load_evidence(pickle.dumps((Place("a", 1, 2), anchors), 5))
+    assert place == ("a", 1, 2) and (back == anchors).all()
+    with pytest.raises(pickle.UnpicklingError):
+        load_evidence(pickle.dumps(os.getpid))

@@ -35,6 +35,14 @@ Ignore = Annotated[
 Verdicts = Annotated[
     list[Path] | None, Option(metavar="CSV", help="From the review page. May be repeated.")
 ]
+Forget = Annotated[
+    list[str] | None,
+    Option(metavar="OPTION", help="Drop the remembered ignore, verdicts or keep. May be repeated."),
+]
+NewSources = Annotated[
+    bool,
+    Option("--new-sources", help="Accept other videos than last time, and mounts that are gone."),
+]
 Method = Annotated[str | None, Option(metavar="NAME", help="geometric, minhash or trajectory.")]
 MinScore = Annotated[float | None, Option(metavar="0..1", help="Leave out weaker matches.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML.")]
@@ -70,6 +78,8 @@ def scan(
     store: Store = None,
     ignore: Ignore = None,
     verdicts: Verdicts = None,
+    forget: Forget = None,
+    new_sources: NewSources = False,
     method: Method = None,
     min_score: MinScore = None,
     config: Config = None,
@@ -81,7 +91,7 @@ def scan(
 
     settings = _settings(config, assignments, method=method, min_score=min_score)
     with shown_progress() as progress:
-        known = _known(ignore, verdicts)
+        known = _known(ignore, verdicts, forget, new_sources)
         summary = vcd.scan(
             archive, queries, out, store=store, settings=settings, progress=progress, **known
         )
@@ -99,6 +109,8 @@ def dedup(
         list[str] | None,
         Option(metavar="FOLDER", help="Files that are never spare. May be repeated."),
     ] = None,
+    forget: Forget = None,
+    new_sources: NewSources = False,
     method: Annotated[str | None, Option(hidden=True)] = None,
     min_score: MinScore = None,
     config: Config = None,
@@ -110,7 +122,7 @@ def dedup(
 
     settings = _settings(config, assignments, method=method, min_score=min_score)
     with shown_progress() as progress:
-        known = _known(ignore, verdicts)
+        known = _known(ignore, verdicts, forget, new_sources)
         known["keep"] = keep or ()
         summary = vcd.dedup(
             archive, out, store=store, settings=settings, progress=progress, **known
@@ -134,6 +146,21 @@ def index(
     with shown_progress() as progress:
         summary = vcd.index(archive, store, settings=settings, progress=progress)
     print_summary(summary)
+
+
+@app.command()
+def prune(
+    store: Annotated[str, Argument(metavar="STORE", help="Such as OUT/store.")],
+    missing_too: Annotated[
+        bool, Option("--missing-too", help="Even if a whole source or mount has no videos now.")
+    ] = False,
+    config: Config = None,
+    assignments: Assignments = None,
+) -> None:
+    """Remove the fingerprints of videos that no longer exist."""
+    from vcd.cli.results import print_pruned
+
+    print_pruned(vcd.prune(store, missing_too=missing_too, settings=_settings(config, assignments)))
 
 
 @app.command()
@@ -207,10 +234,13 @@ def demo(
     report(str(folder / "out"))
 
 
-def _known(ignore: list[str] | None, verdicts: list[Path] | None) -> dict[str, Any]:
+def _known(
+    ignore: list[str] | None, verdicts: list[Path] | None, forget: list[str] | None, is_new: bool
+) -> dict[str, Any]:
     if ignore and len(ignore) > 1:  # or all but the last would be dropped in silence
         raise UsageError("give --ignore once, with a folder that holds all the clips")
-    return {"ignore": ignore[0] if ignore else None, "verdicts": verdicts or ()}
+    given = {"ignore": ignore[0] if ignore else None, "verdicts": verdicts or ()}
+    return given | {"forget": forget or (), "new_sources": is_new}
 
 
 def _settings(config: Path | None, assignments: list[str] | None, **flags: Any) -> "Settings":

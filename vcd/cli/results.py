@@ -9,7 +9,7 @@ from rich.filesize import decimal
 
 from vcd.cli.text import print_table, say
 from vcd.match import Match
-from vcd.summary import Summary
+from vcd.summary import Pruned, Summary
 from vcd.wording import clock, counted, edit_in_words, edit_of, short_names
 
 
@@ -33,9 +33,14 @@ def print_summary(summary: Summary) -> None:
         f"which took {clock(summary.seconds)}."
     )
     if summary.postponed:
-        pairs = counted(summary.postponed, "pair")
-        say(f"{pairs} could not be read just now; the next run tries again.", "yellow")
+        waiting = counted(summary.postponed, "file or pair", "files or pairs")
+        say(f"{waiting} could not be read just now; the next run tries again.", "yellow")
     say(f"Store: {summary.store}" if summary.out is None else f"Tables: {summary.out}")
+
+
+def print_pruned(pruned: Pruned) -> None:
+    stretches = counted(pruned.stretches, "stretch", "stretches")
+    say(f"{stretches} of {decimal(pruned.bytes)} removed from {pruned.store}")
 
 
 def _print_best(summary: Summary) -> None:

@@ -40,6 +40,16 @@ class Lead(NamedTuple):
         return self.middle > 0 and (is_steep or (self.finest > 2.5 and self.certainty < 2.5))
 
     @property
+    def may_be_noise(self) -> bool:
+        """Whether the first is further ahead in flat places than lost detail would explain."""
+        return self.grain > max(0.5, 100 * self.middle)
+
+    @property
+    def may_be_ringing(self) -> bool:
+        """Whether the first is ahead at strong edges only, as older codecs leave a picture."""
+        return self.middle > 0 and max(self.faint, self.fine) < 0
+
+    @property
     def may_be_sharpened(self) -> bool:
         # The less noise lies between the two, the more the faint textures must tell.
         is_suspect = self.faint < np.interp(self.certainty, (2, 4), (0.7, 1.7)) * self.strong
@@ -106,7 +116,7 @@ class Detail:
 
 
 def _blurs(grey: np.ndarray) -> list[np.ndarray]:
-    blurs = [grey.astype(np.float32)]
+    blurs: list[np.ndarray] = [grey.astype(np.float32)]
     for before, sigma in pairwise((0, *_BLURS)):
         more = (sigma**2 - before**2) ** 0.5
         blurs.append(cv2.GaussianBlur(blurs[-1], (2 * round(2.6 * more) + 1,) * 2, more))

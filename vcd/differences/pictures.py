@@ -58,7 +58,7 @@ def compared_steps(query: ExactFrames, video: ExactFrames, match: Match) -> Iter
             (cut_out(greys[0], framing.query, size), cut_out(greys[1], framing.video, size)),
             (cut_out(colours[0], framing.query, half), cut_out(colours[1], framing.video, half)),
         )
-        return greys, seen._replace(excess=seen.excess / leniency)
+        return greys, seen._replace(excess=seen.excess / leniency, grading=seen.grading / leniency)
 
     recent: deque[tuple[PairedStep, FrameDifference]] = deque(maxlen=len(_LEAST_EXCESS))
     for step in paired_steps(query, video, match, framing):
@@ -101,6 +101,8 @@ def _lasting(recent: deque[tuple[PairedStep, FrameDifference]], box: Box) -> Dif
         if excess.max() > least:
             cells = excess > max(least, excess.max() / 4)
             regions = Difference("region", since(step), _around(cells, box))
+    if not regions and sum(each.grading > 1 for _, each in recent) == len(_LEAST_EXCESS):
+        return Difference("colour", since(recent[-1][0]))
     return regions
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from vcd.differences.detail import Detail, Lead
 from vcd.differences.framing import cut_out, pixels_in
+from vcd.differences.motion import Motion
 from vcd.differences.pictures import ComparedStep
 from vcd.media.exact import ExactFrames
 from vcd.wording import clock
@@ -15,7 +16,6 @@ _CERTAIN, _PLAIN, _PLAIN_IN_A_PASSAGE = 0.25, 0.015, 0.1  # see `Lead`
 _FINER = 0.3
 _GRAIN = 2.5
 _MORE = 1.15  # as a ratio of pixels, or of frames
-_STILL, _MOVING = 4.0, 25.0  # grey levels, where most changes: in a frame, and in a second
 
 
 class Quality:
@@ -25,11 +25,10 @@ class Quality:
         self._whole, self._passage = Detail(), Detail()
         self._passages: list[tuple[Lead, tuple[float, float]]] = []
         self._pixels = 1, 1
-        self._changes: tuple[list[float], list[float]] = [], []
-        self._moving_frames = np.zeros(2)
+        self.motion = Motion()
 
     def add(self, step: ComparedStep) -> None:
-        self._add_motion(step)
+        self.motion.add(step.paired)
         if self._steps % _STEPS_A_FRAME == 0:
             sizes = [pixels_in(b, s.size) for b, s in zip(step.framing, self._sides, strict=True)]
             self._pixels = sizes[0][0] * sizes[0][1], sizes[1][0] * sizes[1][1]
@@ -53,11 +52,13 @@ class Quality:
             better = (time for lead, time in leads if lead.middle > _PLAIN_IN_A_PASSAGE)
             if (time := next(better, None)) is not None:
                 yield f"sharper before {clock(time)}"
-        rates = self._moving_frames
+        rates = self.motion.moving_frames
         if rates.min() < 5:  # too little moves to tell repeated frames from new ones
             rates = np.array([each.probe.frame_rate for each in self._sides])
         if rates[side] > _MORE * rates[1 - side]:
             yield "smoother"
+        elif side in self.motion.smoother_at:
+            yield f"smoother at {clock(self.motion.smoother_at[side])}"
         elif own.is_interlaced and not other.is_interlaced and rates[1 - side] < 1.5 * rates[side]:
             yield "only one with both fields"
 
@@ -75,22 +76,17 @@ class Quality:
             return "sharper"
         if lead.grain > _GRAIN:
             return "more grain"
+        if (-lead).may_be_noise and not other_has_palette:
+            return "the other may be only noisier"
         is_close = lead.middle > -_PLAIN
         if is_smaller and is_close:
             return "as sharp in fewer pixels"
         if is_larger and (lead.fine > _FINER or (is_close and lead.faint >= min(lead.strong, 0))):
+            return "may be sharper"
+        if (-lead).may_be_ringing:
             return "may be sharper"
         return None
 
     def _end_passage(self) -> None:
         self._whole += self._passage
         self._passage = Detail()
-
-    def _add_motion(self, step: ComparedStep) -> None:
-        """Counts the frames among which each second's change is shared, so repeats count for 0."""
-        for changes, frames in zip(self._changes, step.paired.frames, strict=True):
-            changes += [max(frame.change - _STILL, 0) for frame in frames]
-        if self._steps % 4 == 3:
-            if min(map(sum, self._changes)) > _MOVING:
-                self._moving_frames += [sum(c) ** 2 / np.dot(c, c) for c in self._changes]
-            self._changes = [], []

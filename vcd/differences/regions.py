@@ -24,11 +24,16 @@ _UNLIKE = 0.2  # the share of the coarse pictures' variance
 _MOST_BRIGHTNESS_SHIFT, _MOST_COLOUR_SHIFT = 9.0, 5.0  # levels
 _MOST_FADING, _FAINTEST_COLOUR = 0.55, 1.5  # as a ratio of saturations; and in levels
 
+#: Levels of brightness and of colour, and a share of the saturation for a mistaken colour matrix.
+_GRADING, _GRADING_IF_VIVID = np.array([3.0, 1.5]), np.array([0.2, 0.1])
+_TONE_CLASSES = 4
+
 
 class FrameDifference(NamedTuple):
     is_unlike: bool  # they show other things altogether
     is_recoloured: bool  # the whole is brighter, tinted or grey
     excess: np.ndarray  # on `GRID`: each cell's error, in units of what is tolerated
+    grading: float = 0.0  # a slighter change to all the tones, in the same units
 
 
 def frame_difference(
@@ -48,13 +53,15 @@ def frame_difference(
     # Each channel has its own gain and offset: a freer fit could repaint a single object.
     gains = (shared / (variances[0] + 1e-3)).clip(0.7, 1.4)[:, None, None]
     excess = [*_structure(*_equally_sharp(*greys)), _tone_excess(gains * own, other)]
-    return FrameDifference(False, _is_recoloured(a, b), np.max(list(map(_on_grid, excess)), 0))
+    greatest = np.max(list(map(_on_grid, excess)), 0)
+    return FrameDifference(False, _is_recoloured(a, b), greatest, _grading(a, b))
 
 
 def _equally_sharp(*greys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Blur the sharper as the other was blurred, and give it the other's contrast."""
     sharper = int(_fine_energy(greys[1]) > _fine_energy(greys[0]))
-    bases, soft = [greys[sharper].astype(np.float32)], greys[1 - sharper].astype(np.float32)
+    bases: list[np.ndarray] = [greys[sharper].astype(np.float32)]
+    soft = greys[1 - sharper].astype(np.float32)
     for side, sigma in _BLURS:
         bases.append(cv2.GaussianBlur(bases[-1], (side, side), sigma))
     stride = max(round((soft.size / 10_000) ** 0.5), 1) | 1  # odd, to miss a codec's grid
@@ -138,6 +145,16 @@ def _is_recoloured(a: np.ndarray, b: np.ndarray) -> bool:
         or max(colour) > _MOST_COLOUR_SHIFT + 0.1 * stronger
         or fainter < _MOST_FADING * stronger - _FAINTEST_COLOUR / 2
     )
+
+
+def _grading(a: np.ndarray, b: np.ndarray) -> float:
+    """Compression errs both ways, whereas a grade moves all the pixels of one tone alike."""
+    own, other = (tones[:, ::3, ::3].reshape(3, -1) for tones in (a, b))
+    errors = np.take_along_axis(own - other, np.argsort(own + other), 1)
+    classes = np.array_split(errors, min(_TONE_CLASSES, errors.shape[1]), axis=1)
+    shifts = np.sqrt(np.mean([np.median(each, axis=1) ** 2 for each in classes], axis=0))
+    tolerated = _GRADING + _GRADING_IF_VIVID * np.sqrt((own[1:] ** 2).mean())
+    return float(max((shifts[0], np.hypot(*shifts[1:])) / tolerated))
 
 
 def _on_grid(excess: np.ndarray) -> np.ndarray:

@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from vcd.differences.line import across, reach
-from vcd.differences.sound_windows import Sounds, Window, windows
+from vcd.differences.sound_windows import Pair, Sounds, Window, windows
 from vcd.differences.spectra import CELL, RATE
 from vcd.match import Match
 from vcd.media.sound import Sound
 from vcd.spans import Span, duration, length, outside, united
 
+IN_STEP = 0.25  # seconds: up to 0.12 from codecs and containers, and the error of the line
 _SHORTEST = 1.9 * CELL / RATE  # seconds; a codec's faults and the cells at a cut are shorter
 _MISSING_END = 1.0  # seconds
 _EDGE = 0.15  # seconds beside damage or the end of a track, where a codec has not settled
@@ -35,6 +36,8 @@ class Findings:
     differences: list[Difference] = field(default_factory=list)
     #: Where only the other is damaged.
     undamaged: list[Span] = field(default_factory=list)
+    out_of_step: float = 0.0  # seconds that the other has only at another time in the picture
+    swapped: float = 0.0  # seconds that the other has with two channels swapped
     sounding: float = 0.0  # seconds
     channels: int = 0
     # The rest is summed over the time for which both are sounding.
@@ -63,6 +66,7 @@ def compare_sound(
         for side, order in zip(sides, (1, -1), strict=True):
             for pair in tried:
                 side.note(*pair[::order])
+                side.note_timing(pair[::order][0], _is_in_step(match, pair))
             side.measure(*tried[-1][::order])
         # Looking only at powers of two keeps the time linear.
         if number.bit_count() == 1 and all(
@@ -74,6 +78,7 @@ def compare_sound(
     for number, side in enumerate(sides):
         other = sides[1 - number]
         side.findings.differences = side.differences()
+        side.findings.out_of_step = length(side.out_of_step())
         side.findings.noise = float(np.median(side.noises or [0]))
         lost = [
             across(match, 1 - number, part)
@@ -84,6 +89,10 @@ def compare_sound(
         holes = [*side.excused(), (-math.inf, side.shared[0]), (side.shared[1], math.inf)]
         side.findings.undamaged = _without(lost, holes)
     return sides[0].findings, sides[1].findings
+
+
+def _is_in_step(match: Match, pair: Pair) -> bool:
+    return abs(match.video_time(pair[0].start) - pair[1].start) < IN_STEP
 
 
 class _Side:
@@ -102,12 +111,18 @@ class _Side:
         self._held: list[Span] = []
         self._tone: list[Span] = []
         self._both: list[Span] = []
+        self._in_step: list[Span] = []
+        self._shifted: list[Span] = []
 
     def note(self, window: Window, other: Window) -> None:
         _extend(self._unheard, window, window.hearing.unheard)
         _extend(self._held, window, ~window.hearing.unheard)
         _extend(self._tone, window, window.hearing.unheard & window.spectra.line_up_tone())
         _extend(self._both, window, window.hearing.unheard & other.spectra.sounding)
+
+    def note_timing(self, window: Window, is_in_step: bool) -> None:
+        heard = window.spectra.sounding & ~window.hearing.unheard
+        _extend(self._in_step if is_in_step else self._shifted, window, heard)
 
     def measure(self, window: Window, other: Window) -> None:
         spectra, findings = window.spectra, self.findings
@@ -121,6 +136,7 @@ class _Side:
             findings.together += both.sum() * window.step
             findings.wide_bands = _sum(findings.wide_bands, spectra.wide_bands(both))
             findings.components = _sum(findings.components, spectra.components(both))
+            findings.swapped += window.hearing.is_swapped * both.sum() * window.step
             self.noises.append(window.hearing.noise)
 
     def excused(self) -> list[Span]:
@@ -129,6 +145,10 @@ class _Side:
     def unheard(self) -> list[Span]:
         tone = _without(self._tone, self._matched)
         return _lasting(_without(self._unheard, [*self._held, *tone, *self.excused()]))
+
+    def out_of_step(self) -> list[Span]:
+        unmatched = outside((-math.inf, math.inf), self._matched)
+        return _without(self._shifted, [*self._in_step, *unmatched, *self.excused()])
 
     def differences(self) -> list[Difference]:
         spans = self.unheard()

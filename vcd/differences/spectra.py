@@ -6,6 +6,7 @@ A moment is unheard if most of it is left over, or if several bands are both inc
 prediction and at another level: a poor codec spoils the waveform, but keeps the level.
 """
 
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,8 @@ _NEIGHBOURS = (0.5, 1.0, 0.5)  # a codec spreads energy to the bands beside a lo
 _PRIOR_CELLS = 0.5
 _LOUD_MOMENTS = 0.85  # a quantile
 _PURITY = 0.995
+_APART = 10 ** (-30 / 10)  # of the whole; two channels that differ by less are the same
+_OPPOSITE = -0.5  # a correlation
 _TINY = 1e-20
 
 # Scaled so that the bins of a cell add up to its mean square.
@@ -78,6 +81,7 @@ class Spectra:
 class Hearing(NamedTuple):
     unheard: np.ndarray  # for each time
     noise: float  # the share of a prominent cell that is left over, on average
+    is_swapped: bool  # whether two channels have changed places
 
 
 def hear(ours: Spectra, theirs: Spectra) -> tuple[Hearing, Hearing]:
@@ -97,7 +101,24 @@ def _hear(ours: Spectra, theirs: Spectra, cross: np.ndarray) -> Hearing:
     unheard = ours.sounding & (mostly.any(axis=1) | (bands.sum(axis=1) >= _UNHEARD_BANDS))
     prominent = ours.power > _PROMINENT * ours.power.max(axis=(1, 2), keepdims=True)
     compared = left_over[ours.audible & prominent & theirs.sounding[:, None, None]]
-    return Hearing(unheard, float(compared.mean()) if compared.size else 1.0)
+    noise = float(compared.mean()) if compared.size else 1.0
+    return Hearing(unheard, noise, _is_swapped(ours, theirs, cross, ours.sounding & ~unheard))
+
+
+def _is_swapped(ours: Spectra, theirs: Spectra, cross: np.ndarray, times: np.ndarray) -> bool:
+    """A swap turns two channels' difference against their sum, which no gain or filter does."""
+    if cross.shape[2] != cross.shape[3]:
+        return False
+    products = np.array([cross[times], ours.covariance[times], theirs.covariance[times]])
+    for a, b in combinations(range(cross.shape[2]), 2):
+        straight = products[..., a, a] + products[..., b, b]
+        crossed = products[..., a, b] + products[..., b, a]
+        sums, (shared, own, other) = (straight + crossed)[0], straight - crossed
+        agreement = (shared * sums.conj()).real / (np.abs(sums) + _TINY)
+        is_apart = own.real.sum() > 2 * _APART * ours.power[times].sum()
+        if is_apart and agreement.sum() < _OPPOSITE * np.sqrt(np.abs(own * other)).sum():
+            return True
+    return False
 
 
 def _among_loudest(power: np.ndarray, share: float) -> np.ndarray:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 import numpy as np
 from babel import Locale
 from babel.core import get_global
 
-from vcd.differences.sound import Findings, compare_sound
+from vcd.differences.extras import extras_of
+from vcd.differences.sound import IN_STEP, Findings, compare_sound
 from vcd.differences.spectra import SILENCE
 from vcd.differences.subtitles import Script, is_held, script_of
 from vcd.match import Match
@@ -23,12 +24,13 @@ from vcd.wording import clock
 _ENOUGH = 10.0  # seconds of differences on both sides, after which the rest cannot matter
 _ANOTHER_TRACK = 0.3  # the share of a track that differs, from which it is no mere passage
 _DAMAGED_SHARE, _DAMAGED_SECONDS = 0.25, 10.0  # more may be sound that a player can still read
-_IN_STEP = 0.5  # seconds
+_MISPLACED = 1.0  # seconds of sound, at another time or in another channel
 _LACKING = 10 ** (-15 / 10)  # how much weaker a band or a component is where it has been lost
 _FAINTEST_COMPONENT, _FAINTEST_BAND = 10 ** (-35 / 10), 10 ** (-65 / 10)  # of the whole
 _SPEECH_BANDS, _FULLER_BANDS = slice(1, 6), 3  # of 500 Hz
 _SAME_SAMPLES, _PLAIN_NOISE = 10 ** (-40 / 10), 10 ** (-11 / 10)
 _FAR_MORE_BITS = 2.0
+_FAR_QUIETER = 10 ** (-25 / 10)  # more than levelling does, and than a player makes up for
 
 Ignored = tuple[Sequence[Span], Sequence[Span]]
 
@@ -46,7 +48,9 @@ def unique_tracks(
     """
     sound = _unique_sound((query, video), matches, ignored, heartbeat)
     text = _unique_cues((query, video), matches, ignored, heartbeat)
-    ours, theirs = (list(dict.fromkeys(a + b)) for a, b in zip(sound, text, strict=True))
+    extras = _unique_extras((query, video), matches, ignored, heartbeat)
+    sides = zip(sound, text, extras, strict=True)
+    ours, theirs = (list(dict.fromkeys(chain(*phrases))) for phrases in sides)
     return ours, theirs
 
 
@@ -101,7 +105,7 @@ def _same_packets(
     return all(
         ours
         and theirs
-        and abs(match.video_time(ours[1]) - theirs[1]) < _IN_STEP
+        and abs(match.video_time(ours[1]) - theirs[1]) < IN_STEP
         and (bytes(ours[0]), ours[0].is_discard) == (bytes(theirs[0]), theirs[0].is_discard)
         for ours, theirs in zip_longest(*packets)
     )
@@ -123,10 +127,17 @@ def _advantage(
         return "stereo sound" if ours.channels == 2 else f"{ours.channels} channels of sound"
     if _is_fuller(ours, theirs):
         return "fuller sound"
+    if ours.together and theirs.wide_bands.sum() < _FAR_QUIETER * ours.wide_bands.sum():
+        return "sound that is loud enough"
     if ours.undamaged:
         return f"undamaged sound at {clock(ours.undamaged[0][0])}"
     if ours.differences:
         return f"sound at {clock(ours.differences[0].start)} that the other lacks"
+    # Nothing tells which of the two is right, so these speak for both.
+    if max(ours.out_of_step, theirs.out_of_step) > _MISPLACED:
+        return "this timing of sound and picture"
+    if max(ours.swapped, theirs.swapped) > _MISPLACED:
+        return "its sound channels this way round"
     # Noise between the two does not show whose it is, so the encodings must tell.
     if other and not other.is_lossless:
         if sound.is_lossless and ours.noise > _SAME_SAMPLES:
@@ -169,6 +180,23 @@ def _unique_cues(
             for name, ours in scripts[side]
             if not any(is_held(ours, o, side, matches, ignored[side], heartbeat) for o in others)
         ]
+
+
+def _unique_extras(
+    videos: tuple[Video, Video],
+    matches: Sequence[Match],
+    ignored: Ignored,
+    heartbeat: Callable[[], None],
+) -> Iterator[list[str]]:
+    extras = [extras_of(video, heartbeat) for video in videos]
+    for side, (ours, theirs) in enumerate([extras, extras[::-1]]):
+        chapters = script_of(ours.chapters), script_of(theirs.chapters)
+        unique = []
+        if not is_held(*chapters, side, matches, ignored[side], heartbeat):
+            unique.append("these chapters")
+        if ours.attachments - theirs.attachments:
+            unique.append("this cover or attachment")
+        yield unique
 
 
 def _scripts(video: Video, heartbeat: Callable[[], None]) -> Iterator[tuple[str, Script]]:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from vcd.differences.footage import own_footage, shows_more
+from vcd.differences.framing import Framing
 from vcd.differences.line import whole_lines
 from vcd.differences.pictures import Difference, compared_steps
 from vcd.differences.quality import Quality
@@ -14,6 +15,8 @@ from vcd.media.streams import Streams
 from vcd.media.video import Video
 from vcd.spans import Span, duration, share_of
 from vcd.wording import clock, place_in_words
+
+_SAME_SHAPE = 1.03  # sizes are rounded, and the conventions for 4:3 PAL differ by 2.5%
 
 
 class Merits(NamedTuple):
@@ -68,13 +71,18 @@ def _compare_pictures(
     wider = [False, False]
     for step in (step for line in lines for step in compared_steps(*sides, line)):
         spans, difference = step.paired.spans, step.difference
-        if difference and difference.kind == "footage":
-            continue
         if any(share_of(s, i) > 0 for s, each in zip(spans, ignored, strict=True) for i in each):
+            continue
+        quality.motion.look_for_freeze(step.paired)  # a part of which passes for other footage
+        if difference and difference.kind == "footage":
             continue
         if difference:
             for side, own in enumerate(merits):
                 own.append(_in_words(difference, side))
+            return
+        if words := _shapes_in_words(sides, step.framing):
+            for own, shape in zip(merits, words, strict=True):
+                own.append(shape)
             return
         quality.add(step)
         for side in 0, 1:
@@ -87,6 +95,17 @@ def _compare_pictures(
             own.append(f"only one with the {seconds:.1f} s from {at}")
         if wider[side]:
             own.append("shows more of the picture")
+
+
+def _shapes_in_words(sides: tuple[ExactFrames, ExactFrames], framing: Framing) -> list[str]:
+    """For each side, if a player shows the shared part in two shapes. Either may be right."""
+    shapes = [
+        side.probe.width * (box.right - box.left) / (side.probe.height * (box.bottom - box.top))
+        for side, box in zip(sides, framing, strict=True)
+    ]
+    if max(shapes) <= _SAME_SHAPE * min(shapes):
+        return []
+    return [f"shows the picture {'wider' if s == max(shapes) else 'narrower'}" for s in shapes]
 
 
 def _in_words(difference: Difference, side: int) -> str:

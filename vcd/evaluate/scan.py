@@ -7,7 +7,7 @@ from vcd.evaluate.curve import draw_curves
 from vcd.evaluate.metrics import Accuracy, Copy, grouped, measure, overlap, top_k_hit_rate
 from vcd.evaluate.truth import Truth, read_truth
 from vcd.match import TIMES
-from vcd.storage.finished import beside_tables, read_rows
+from vcd.storage.output import beside_tables, read_rows
 
 
 @dataclass(frozen=True)

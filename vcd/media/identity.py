@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from contextlib import closing
 
 from vcd.media.kinds import HEAD_BYTES, kind_by_content
-from vcd.media.source import Source
+from vcd.media.source import Source, nothing
 
 _RANGES, _RANGE_BYTES = 5, 1 << 16
 _BLOCK_BYTES = 1 << 22
@@ -18,21 +19,15 @@ def content_id(path: str) -> str:
         return _sample_digest(source)
 
 
-def glance(path: str) -> tuple[str, bool]:
-    """The `content_id`, and whether the file's first bytes allow that it is a video."""
-    with closing(Source(path)) as source:
-        may_be_video = not kind_by_content(path, source.range(0, HEAD_BYTES))
-        return _sample_digest(source), may_be_video
-
-
-def full_id(path: str) -> str:
-    """The same for two files only if all their bytes are."""
+def full_id(path: str, heartbeat: Callable[[], None] = nothing) -> str:
+    """The same for two videos only if all their bytes are. What is no video is only sampled."""
     with closing(Source(os.fspath(path))) as source:
         sample, whole = _sample_digest(source), hashlib.sha256()
-        if source.size <= HASHED_WHOLE:
+        if source.size <= HASHED_WHOLE or kind_by_content(path, source.range(0, HEAD_BYTES)):
             return sample
         for position in range(0, source.size, _BLOCK_BYTES):
             whole.update(source.range(position, _BLOCK_BYTES))
+            heartbeat()
     return f"{sample}-{whole.hexdigest()[:16]}"
 
 

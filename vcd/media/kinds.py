@@ -1,7 +1,7 @@
 """Telling video from its neighbours, by name when listing and by first bytes when opening."""
 
 import re
-from pathlib import PurePosixPath
+from posixpath import splitext
 
 HEAD_BYTES = 2048  # by which a file is judged
 STILL = "a still picture"
@@ -49,7 +49,7 @@ _MOVIE_REFERENCE = rb"moov.{4}rmra|dref.{12}(?:alis|url )\0\0\0\0"
 
 
 def _extension(path: str) -> str:
-    return PurePosixPath(path).suffix[1:].lower()
+    return splitext(path)[1][1:].lower()
 
 
 def named_as_video(path: str) -> bool:

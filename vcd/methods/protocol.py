@@ -39,7 +39,7 @@ class Candidate:
 
     query: int  # position among the indexed queries
     video: int  # position among the searched videos
-    evidence: Any  # picklable; read only by the method's own `verify`
+    evidence: Any  # of arrays, tuples and matches; read only by the method's own `verify`
     seconds: float = 0.0  # roughly how much video `verify` will decode
 
 
@@ -50,12 +50,15 @@ class Method(ABC):
     the index or the batch, so that scanning in instalments equals scanning all at once.
     """
 
+    #: What it compares. Each kind of evidence has its own stage tables.
+    evidence: ClassVar[str] = "picture"
     #: Raised whenever stored fingerprints stop being comparable with new ones.
     version: ClassVar[int] = 1
     #: Whether `index` and `search` need each video's stretches joined into one fingerprint.
     whole_videos: ClassVar[bool] = False
-    #: Whether it has `keys` and `keys_agree`, which `vcd dedup` needs.
+    #: Whether it has `keys`, of `key_type`, and `keys_agree`, which `vcd dedup` needs.
     deduplicates: ClassVar[bool] = False
+    key_type: ClassVar[np.dtype]
 
     def __init__(self, settings: Settings, codebook: Arrays) -> None:
         self.settings, self.codebook = settings, codebook

@@ -41,14 +41,14 @@ def joined(parts: Sequence[Fingerprint]) -> Fingerprint:
     return Fingerprint(parts[0].start, parts[-1].end, arrays)
 
 
-def as_searched(method: Method, parts: Sequence[Fingerprint]) -> list[Fingerprint]:
-    """One video's stretches in the form that the method indexes and searches."""
-    return [joined(parts)] if method.whole_videos else list(parts)
-
-
-def training_order(count: int, seed: int) -> list[int]:
-    """The order in which to take files for training until there are enough."""
-    return np.random.default_rng(seed).permutation(count).tolist()
+def examples_in(method: type[Method], settings: Settings, paths: Sequence[str]) -> np.ndarray:
+    """From a seeded sample of these files, in this process."""
+    chosen = np.random.default_rng(settings.seed).permutation(len(paths))[:TRAINING_FILES]
+    examples = []
+    for number in chosen:
+        with Video(paths[number]) as video:
+            examples.append(training_examples(method, settings, video, len(chosen)))
+    return np.concatenate(examples)
 
 
 def training_examples(

@@ -7,13 +7,14 @@ import numpy as np
 #: A key meets only this many on each side in sorted order. A crowded bucket is thus cut down to
 #: the keys that share the most further bits, and the work is linear in the keys.
 REACH = 16
+_BUCKET_SHIFT = 47
 WINDOW = 30.0  # seconds of a video that choose their partners together
 _OFFSET_BIN = 6.0  # seconds; two sparse samplings put a true offset out by over a second each way
 _FEWEST_HITS, _FEWEST_REGIONS = 3, 3  # a logo fills a region or two
 
-#: Whose a key is. Stretches and videos are numbered over the whole archive.
-OWNER = np.dtype([("stretch", "<u4"), ("video", "<u4"), ("is_new", "?")])
-_SIDES = [("stretch", "<u4"), ("other", "<u4"), ("time", "<f4"), ("other_time", "<f4")]
+#: Whose a key is. Stretches and videos go by hashes of their names.
+OWNER = np.dtype([("stretch", "<i8"), ("video", "<i8"), ("is_new", "?")])
+_SIDES = [("stretch", "<i8"), ("other", "<i8"), ("time", "<f4"), ("other_time", "<f4")]
 HIT = np.dtype([*_SIDES, ("region", "u1"), ("weight", "<f4")])
 #: A window of a stretch, and another stretch that may show it, with a moment in each that agreed.
 NOMINATION = np.dtype([*_SIDES, ("score", "<f4")])
@@ -30,11 +31,31 @@ def dealt(numbers: np.ndarray, parts: int, *arrays: np.ndarray) -> Iterator[tupl
             yield int(part_of[rows[0]]), [array[rows] for array in arrays]
 
 
+def agreeing(keys: np.ndarray, others: np.ndarray, agree: Agree) -> np.ndarray:
+    """Which keys agree with one of the others that they would meet. The others are sorted."""
+    found = np.zeros(len(keys), bool)
+    sorted_keys = np.ascontiguousarray(others["key"])
+    buckets = keys["key"] >> _BUCKET_SHIFT
+    is_used = np.zeros(1 << (64 - _BUCKET_SHIFT), bool)
+    is_used[sorted_keys >> _BUCKET_SHIFT] = True
+    near = np.flatnonzero(is_used[buckets])
+    places = np.searchsorted(sorted_keys, keys["key"][near])
+    for step in range(-REACH, REACH):
+        other = (places + step).clip(0, len(others) - 1)
+        meets = sorted_keys[other] >> _BUCKET_SHIFT == buckets[near]
+        found[near[meets]] |= agree(keys.take(near[meets]), others.take(other[meets]))
+    return found
+
+
 def hits_among(keys: np.ndarray, owners: np.ndarray, agree: Agree) -> tuple[np.ndarray, int]:
     """Keys of two videos that agree, as seen from each that is new; and how many were compared."""
     order = np.lexsort((keys["time"], owners["stretch"], keys["key"]))
     keys, owners = keys[order], owners[order]
-    bucket, video, is_new = keys["key"] >> 47, owners["video"].copy(), owners["is_new"].copy()
+    bucket, video, is_new = (
+        keys["key"] >> _BUCKET_SHIFT,
+        owners["video"].copy(),
+        owners["is_new"].copy(),
+    )
     pairs, compared = [], 0
     for step in range(1, REACH + 1):
         meets = (bucket[step:] == bucket[:-step]) & (video[step:] != video[:-step])

@@ -1,1 +1,1 @@
-"""A run from listing to tables: what is left to do, and the steps that do it on Spark."""
+"""The stages, each of which reads tables and writes one; and the commands that string them up."""

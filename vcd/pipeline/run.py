@@ -1,85 +1,85 @@
-"""What every kind of run begins and ends with."""
+"""What the stages of one run share: its folders, its sources, its tables and Spark."""
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
+from typing import TypeVar
+from uuid import uuid4
 
-from vcd.errors import UnavailableError, UsageError, one_line
-from vcd.pipeline.compaction import compact
-from vcd.pipeline.fingerprinting import Stock, fingerprint
-from vcd.pipeline.identify import identify
-from vcd.pipeline.sources import NOUNS, Purpose, Source, list_source
-from vcd.pipeline.training import draw_examples
+from vcd.digests import digest
+from vcd.errors import FileGoneError, UnavailableError, UsageError, one_line
+from vcd.pipeline.mappers.opening import Postponed
+from vcd.pipeline.sources import LISTING, Purpose, Source
 from vcd.progress import Meter, Progress
 from vcd.settings import Settings
 from vcd.spark.cluster import Cluster
-from vcd.storage.folder import Folder
-from vcd.storage.ledger import Ledger
+from vcd.spark.errors import plain_errors
+from vcd.storage.folder import SCRATCH, STAGING, Folder
 from vcd.storage.locations import located
-from vcd.storage.owners import open_owners, save_owners
-from vcd.storage.ownership import Kind, check_ownership, claimed
-from vcd.storage.paths import KnownPaths, load_paths, save_paths
-from vcd.storage.shelf import Shelf, digest
+from vcd.storage.locks import locked
+from vcd.storage.ownership import Kind, check_ownership, claim
+from vcd.storage.records import schema_of
+from vcd.storage.table import Table
+
+T = TypeVar("T")
 
 
 @dataclass
 class Run:
+    id: str  # sorts by time
+    started: datetime
     settings: Settings
     progress: Progress
     cluster: Cluster
-    folders: dict[Kind, Folder]
-    sources: dict[Purpose, Source]
-    known: KnownPaths
-    locks: list[Callable[[], None]]
-    started: datetime
+    store: Folder
+    home: Folder  # the output; or the store, for a command that has none
+    sources: list[Source]
+    check_lock: Callable[[], None]
     counts: Counter[str] = field(default_factory=Counter)
     seconds: dict[str, float] = field(default_factory=lambda: defaultdict(float))  # by stage
+    state: dict[str, Table] = field(default_factory=dict)  # the stage tables in use, by name
 
-    def open_shelf(self) -> Shelf:
-        store = self.folders["store"]
-        self._identify(store)
-        archive = self.sources["archive"]
-        examples = partial(draw_examples, archive, self.settings, self.cluster, self.progress)
-        return Shelf.open(store, self.settings, examples)
+    def __post_init__(self) -> None:
+        self.listing = self.cluster.scratch(LISTING)
+        self.postponed = self.cluster.scratch(schema_of(Postponed))
+        self._meters: dict[str, Meter] = {}
 
-    def _identify(self, store: Folder) -> None:
-        owners = open_owners(store, self.known)
-        owners_before, known_before = dict(owners), dict(self.known)
-        identify(list(self.sources.values()), self.known, owners, self.cluster, self.progress)
-        if owners != owners_before:  # first, as a file whose new id is saved is not hashed again
-            save_owners(store, owners)
-        if self.known != known_before:
-            save_paths(store, self.known)
-
-    def open_ledger(self, shelf: Shelf, name: str, *depends_on: object) -> Ledger:
-        own = asdict(getattr(self.settings, self.settings.method))
-        recipe = digest([shelf.name, self.settings.seed, own, *depends_on])
-        return Ledger.load(self.folders["output"], recipe, name)
-
-    def fingerprint(self, shelf: Shelf, role: Purpose) -> Stock:
-        meter = Meter(self.progress, f"fingerprint {NOUNS[role]}")
-        with self.timing("fingerprint"):
-            return fingerprint(self.sources[role], shelf, self.cluster, meter)
-
-    def compact(self, stock: Stock) -> None:
-        self.check_locks()
-        compact(self.folders["store"], stock.catalog, self.cluster, self.progress)
-
-    def check_locks(self) -> None:
-        for confirm in self.locks:
-            confirm()
-
-    def check_sources(self) -> None:
-        for source in self.sources.values():
-            source.check_reachable()
+    @property
+    def locations(self) -> dict[Purpose, str]:
+        return {source.role: source.location for source in self.sources if source.role != "keep"}
 
     @property
     def elapsed(self) -> float:
         return (datetime.now(UTC) - self.started).total_seconds()
+
+    def meter(self, stage: str) -> Meter:
+        return self._meters.setdefault(stage, Meter(self.progress, stage))
+
+    def stage_table(self, evidence: str, name: str, row_type: type, version: object) -> Table:
+        """Append-only. When the version changes, the stage's work is done again."""
+        path = f"state/{evidence}/{name}-{digest(version)}"
+        self.state[path] = Table(self.home, path, schema_of(row_type), is_rebuildable=True)
+        return self.state[path]
+
+    def check_sources(self) -> None:
+        for source in self.sources:
+            if source.role != "keep":
+                source.check_reachable()
+
+    def through(self, stages: Callable[[], T]) -> T:
+        """Work is committed as it is done, so if a table loses a file they simply begin again."""
+        gone = set()
+        while True:
+            try:
+                with plain_errors():
+                    return stages()
+            except FileGoneError as error:
+                if str(error) in gone:
+                    raise
+                gone.add(str(error))
 
     @contextmanager
     def timing(self, stage: str) -> Iterator[None]:
@@ -88,36 +88,60 @@ class Run:
         self.seconds[stage] += time.monotonic() - began
 
 
+def own_folder(location: str, kind: Kind) -> Folder:
+    folder = Folder(located(location, kind))
+    if folder.location.startswith("file://"):
+        raise UsageError(f"the path of the {kind} is not valid UTF-8")
+    with storage_errors(folder):
+        check_ownership(folder, kind)
+    return folder
+
+
 @contextmanager
 def begin(
-    reads: Mapping[Purpose, str], writes: Mapping[Kind, str], settings: Settings, progress: Progress
+    sources: Sequence[Source],
+    store: Folder,
+    out: Folder | None,
+    settings: Settings,
+    progress: Progress,
 ) -> Iterator[Run]:
-    """List the sources and lock the folders. Nothing is written until the arguments have passed."""
-    started = datetime.now(UTC)
-    sources = {role: located(location, NOUNS[role]) for role, location in reads.items()}
-    ours = {kind: located(location, kind) for kind, location in writes.items()}
-    for kind, location in ours.items():
-        if location.startswith("file://"):
-            raise UsageError(f"the path of the {kind} is not valid UTF-8")
-    uses_s3 = any(path.lower().startswith("s3") for path in [*sources.values(), *ours.values()])
-    with (
-        _storage_errors(" or ".join(f"the {k} at {v}" for k, v in ours.items())),
-        ExitStack() as stack,
-    ):
-        folders = {kind: Folder(location) for kind, location in ours.items()}
-        for kind, folder in folders.items():
-            check_ownership(folder, kind)
-        known = load_paths(folders["store"])
-        listed = {role: list_source(role, at, known, ours.values()) for role, at in sources.items()}
-        locks = [stack.enter_context(claimed(folder, kind)) for kind, folder in folders.items()]
-        cluster = stack.enter_context(Cluster(settings.run, uses_s3))
-        yield Run(settings, progress, cluster, folders, listed, known, locks, started)
+    """Nothing is written until the sources have passed. Only the output is locked."""
+    started, home = datetime.now(UTC), out or store
+    run_id = f"{started:%Y%m%dT%H%M%S%f}-{uuid4().hex[:6]}"
+    locations = [store.location, home.location, *(source.location for source in sources)]
+    uses_s3 = any(location.lower().startswith("s3") for location in locations)
+    with storage_errors(home, store), ExitStack() as stack:
+        for source in sources:
+            if source.role == "keep":
+                source.check_part_of(sources[0])
+            else:
+                source.check()
+        check_lock: Callable[[], None] = lambda: None  # noqa: E731
+        if out:
+            claim(out, "output")
+            check_lock = stack.enter_context(locked(out, "output"))
+            if out != store:
+                for leftovers in SCRATCH, STAGING:
+                    out.delete_folder(leftovers)
+        claim(store, "store")
+        cluster = Cluster(settings.run, home, f"{SCRATCH}/{run_id}", uses_s3)
+        stack.callback(_clear, home, f"{SCRATCH}/{run_id}")
+        stack.callback(cluster.close)
+        yield Run(
+            run_id, started, settings, progress, cluster, store, home, list(sources), check_lock
+        )
+
+
+def _clear(folder: Folder, name: str) -> None:
+    with suppress(OSError):  # a later run will
+        folder.delete_folder(name)
 
 
 @contextmanager
-def _storage_errors(folders: str) -> Iterator[None]:
+def storage_errors(*folders: Folder) -> Iterator[None]:
     try:
         yield
     except OSError as error:
         kind = UsageError if isinstance(error, NotADirectoryError) else UnavailableError
-        raise kind(f"cannot use {folders}: {one_line(error)}") from None
+        where = " or ".join(dict.fromkeys(folder.location for folder in folders))
+        raise kind(f"cannot use {where}: {one_line(error)}") from None

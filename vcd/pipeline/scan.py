@@ -1,23 +1,22 @@
-"""`vcd scan`: fingerprint, search and verify what is new, then publish the whole answer."""
+"""`vcd scan`: the stages between fingerprinting and publishing."""
 
-from vcd.pipeline.concluding import conclude
-from vcd.pipeline.ignored import Ignored
-from vcd.pipeline.request import Request, archive_stock, reporting_run
-from vcd.pipeline.rows import match_rows
-from vcd.pipeline.sought import Sought
-from vcd.progress import Progress
-from vcd.settings import Settings
-from vcd.summary import Summary
+from collections.abc import Callable
+
+from vcd.pipeline.aggregate import aggregate
+from vcd.pipeline.fingerprint import Catalog
+from vcd.pipeline.publish import Staged, stage_matches
+from vcd.pipeline.run import Run
+from vcd.pipeline.search import search
+from vcd.pipeline.verify import programmes, verify_search, videos_less_ignored
+from vcd.results.occurrences import Reporting
+from vcd.storage.table import Table
 
 
-def run_scan(request: Request, settings: Settings, progress: Progress) -> Summary:
-    with reporting_run(request, settings, progress) as (run, record):
-        shelf = run.open_shelf()
-        queries, ignored = Sought(run, shelf, "query"), Ignored(run, shelf)
-        stock, videos = archive_stock(run, shelf, queries.ledger)
-        found = queries.search(videos)
-        ignored.search({video: videos[video] for _, video in found})
-        matches = match_rows(ignored.cut_from(found), queries.contents, videos, settings)
-        summary = conclude(run, request, matches, stock, [], [queries, *ignored.sought])
-        record |= vars(summary)
-    return summary
+def scan_stages(
+    run: Run, catalog: Catalog, reporting: Reporting
+) -> Callable[[Table], list[Staged]]:
+    candidates = search(run, catalog)
+    verify_search(run, catalog, candidates, "query", programmes(run, catalog, "archive"))
+    videos = videos_less_ignored(run, catalog, candidates, "query")
+    occurrences = aggregate(run, catalog, videos, reporting)
+    return lambda files: stage_matches(run, files, occurrences)

@@ -1,48 +1,138 @@
-"""The files of an archive or of the queries, as they are now."""
+"""The locations that a run reads: checking them, and listing them into a table."""
 
-from collections.abc import Iterable
+import hashlib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Literal
 
+import pyarrow as pa
 from pyarrow import fs
 
+from vcd.chunks import chunked
+from vcd.digests import digest
 from vcd.errors import UnavailableError, UsageError, VcdError, one_line
-from vcd.methods.protocol import Role
+from vcd.media.kinds import named_as_video
 from vcd.storage.folder import Folder
-from vcd.storage.listing import Listing, VideoFile, list_files
+from vcd.storage.listing import Entry, walk
 from vcd.storage.locations import lies_in, real
 from vcd.storage.ownership import MARKERS
-from vcd.storage.paths import KnownPaths
+from vcd.storage.records import schema_of, to_arrow
+from vcd.storage.store import SeenSource
+from vcd.storage.table import Table
 
-Purpose = Literal["archive", "query", "ignore"]
-NOUNS = {"archive": "archive", "query": "queries", "ignore": "clips to ignore"}
+Purpose = Literal["archive", "query", "ignore", "keep"]
+NOUNS = {
+    "archive": "archive",
+    "query": "queries",
+    "ignore": "clips to ignore",
+    "keep": "folder to keep",
+}
+LISTING = schema_of(Entry).append(pa.field("role", pa.string()))
+LOST_MOUNT = "it was a mount, and is one no longer; if that is meant, pass --new-sources"
+
+_ENTRIES_A_FILE = 50_000
 
 
 @dataclass
 class Source:
     role: Purpose
     location: str
-    listing: Listing
-    files: dict[str, list[VideoFile]] = field(default_factory=dict)  # by content id
-    unreadable: dict[str, str] = field(default_factory=dict)  # why not just now, by path
-    inherited: dict[str, str] = field(default_factory=dict)  # format 1's key, by content id
-
-    def store_key(self, content_id: str) -> str:
-        return self.inherited.get(content_id, content_id)
+    ours: list[str]  # the folders that this run writes, which may lie inside
+    was_seen: bool = False
+    mounts: set[str] = field(default_factory=set)  # when it was last seen, and then now
+    has_unlisted: bool = False
+    #: Folders inside it that other runs of vcd write.
+    foreign: set[str] = field(default_factory=set)
+    digest: str = ""
 
     @property
-    def fingerprinted_as(self) -> Role:
-        return "archive" if self.role == "archive" else "query"
+    def record(self) -> str:
+        """Its `SeenSource` in the store."""
+        return f"sources/{digest(self.location)}.json"
+
+    def recall(self, store: Folder) -> None:
+        if seen := store.read_json(self.record, SeenSource):
+            self.was_seen, self.mounts = True, set(seen.mounts)
+
+    def remember(self, store: Folder) -> None:
+        store.write_json(self.record, SeenSource(self.location, sorted(self.mounts)))
+
+    def check(self) -> None:
+        """Raise unless it holds something that may be a video."""
+        unlisted = None
+        for entry in self._entries():
+            if entry.kind == "file":
+                return
+            unlisted = unlisted or (entry if entry.kind == "unlisted" else None)
+        if unlisted:
+            raise _unreachable(self.role, unlisted.path, str(unlisted.reason))
+        if self.was_seen:
+            raise _unreachable(self.role, self.location, "it held videos before and holds none now")
+        raise UsageError(f"there are no videos in the {NOUNS[self.role]} at {self.location}")
+
+    def check_part_of(self, archive: "Source") -> None:
+        """Raise unless a folder to keep exists, and has some of the archive."""
+        paths = (entry.real_path for entry in self._entries() if entry.real_path)
+        is_shared = any(lies_in(real(path), real(archive.location)) for path in paths)
+        if not (is_shared or lies_in(self.location, archive.location)):
+            raise UsageError(f"the folder to keep, {self.location}, is no part of the archive")
+
+    def list_into(self, table: Table) -> None:
+        """Also sets `digest`, which changes if any file does."""
+        before, self.mounts, hashed = self.mounts, set(), hashlib.sha256()
+        entries = self._noted(chain(self._entries(), self._lost_mounts(before)))
+        for chunk in chunked(entries, lambda _: 1, _ENTRIES_A_FILE):
+            hashed.update(repr(list(map(tuple, chunk))).encode())
+            rows = to_arrow(Entry, chunk)
+            table.append(rows.append_column("role", pa.repeat(self.role, len(rows))))
+        self.digest = hashed.hexdigest()
 
     def check_reachable(self) -> None:
         """Files that cannot be read are postponed, unless all of their storage has gone."""
+        check_exists(self.role, self.location)
+        if next(self._entries(), None) is None:
+            raise _unreachable(self.role, self.location, "it has become empty")
+
+    def _entries(self) -> Iterator[Entry]:
+        root = real(self.location)
+        inside = (own for own in map(real, self.ours) if own != root and lies_in(own, root))
+        prefixes = tuple(f"{self.location}{own[len(root) :]}/" for own in inside)
         try:
-            root = Folder(self.location)
-            is_there = root.info().is_file or root.children()
+            yield from (e for e in walk(self.location) if not e.path.startswith(prefixes))
+        except (FileNotFoundError, NotADirectoryError):
+            if self.was_seen:
+                raise _unreachable(self.role, self.location, "it no longer exists") from None
+            what = f"the {NOUNS[self.role]}: {self.location}"
+            raise UsageError(f"cannot find {what} does not exist") from None
         except OSError as error:
             raise _unreachable(self.role, self.location, one_line(error)) from None
-        if not is_there:
-            raise _unreachable(self.role, self.location, "it has become empty")
+
+    def _noted(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+        markers = tuple(f"/{name}" for name in MARKERS.values())
+        for entry in entries:
+            if entry.kind == "mount":
+                self.mounts.add(entry.path)
+                continue
+            if entry.kind == "unlisted":
+                if self.role == "keep":
+                    raise _unreachable(self.role, entry.path, str(entry.reason))
+                self.has_unlisted = True
+            if entry.path.endswith(markers):
+                self.foreign |= {entry.path.rpartition("/")[0]} - {self.location}
+            yield entry
+
+    def _lost_mounts(self, before: set[str]) -> Iterator[Entry]:
+        for folder in sorted(before - self.mounts):
+            if not holds_videos(folder):  # or they were moved to the parent's device
+                yield from (Entry(folder, "mount"), Entry(folder, "unlisted", LOST_MOUNT))
+
+
+def holds_videos(location: str) -> bool:
+    try:
+        return any(entry.size and named_as_video(entry.path) for entry in walk(location))
+    except OSError:
+        return False
 
 
 def check_exists(role: Purpose, location: str) -> None:
@@ -52,39 +142,10 @@ def check_exists(role: Purpose, location: str) -> None:
     except OSError as error:
         raise _unreachable(role, location, one_line(error)) from None
     if not exists:
-        raise _unreachable(role, location, "an executor does not find it")
-
-
-def list_source(role: Purpose, location: str, known: KnownPaths, ours: Iterable[str]) -> Source:
-    """List a location, without the folders that vcd writes."""
-    was_seen = any(lies_in(path, location) for path in known)
-    try:
-        listing = list_files(location)
-    except (FileNotFoundError, NotADirectoryError):
-        if was_seen:
-            raise _unreachable(role, location, "it no longer exists") from None
-        raise UsageError(f"cannot find the {NOUNS[role]}: {location} does not exist") from None
-    except OSError as error:
-        raise _unreachable(role, location, one_line(error)) from None
-    _leave_out(listing, location, ours)
-    if not listing.files:
-        if listing.unlisted:
-            raise _unreachable(role, *listing.unlisted[0])
-        if was_seen:
-            raise _unreachable(role, location, "it held videos before and holds none now")
-        raise UsageError(f"there are no videos in the {NOUNS[role]} at {location}")
-    return Source(role, location, listing)
-
-
-def _leave_out(listing: Listing, location: str, ours: Iterable[str]) -> None:
-    root = real(location)
-    folders = {location + real(own)[len(root) :] for own in ours if lies_in(real(own), root)}
-    splits = (path.rpartition("/") for path, _ in listing.skipped)
-    folders |= {folder for folder, _, name in splits if name in MARKERS.values()}
-    prefixes = tuple(f"{folder}/" for folder in folders - {location})
-    listing.files = [file for file in listing.files if not file.path.startswith(prefixes)]
-    listing.skipped = [entry for entry in listing.skipped if not entry[0].startswith(prefixes)]
+        raise _unreachable(role, location, "it is not there")
 
 
 def _unreachable(role: Purpose, location: str, why: str) -> VcdError:
-    return UnavailableError(f"cannot read the {NOUNS[role]} at {location}: {why}; nothing was lost")
+    advice = f"; --forget {role} does without it" * (role in ("ignore", "keep"))
+    what = f"the {NOUNS[role]} at {location}"
+    return UnavailableError(f"cannot read {what}: {why}{advice}; nothing was lost")

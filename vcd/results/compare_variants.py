@@ -1,6 +1,6 @@
-"""Which of two near-identical queries a video shows, judged only where the two differ."""
+"""Which of several near-identical queries a video shows, judged only where they differ."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -12,32 +12,61 @@ _SIZE = 320, 180
 _STEP = 0.5  # seconds; a difference must stay this long, as a caption does and noise does not
 _BOLD = 30  # grey levels
 _FEWEST_PIXELS = 40
+_CLEAR_PREFERENCE = 0.4
+
+Pictures = list[np.ndarray]
 
 
-def leaning(video: Video, *rivals: tuple[Video, Match]) -> float:
-    """1 if the video looks like the first query, -1 if like the second, 0 if they look the same."""
-    (_, a), (_, b) = rivals
-    boxes = [[*(m.query_box or Box()), *(m.video_box or Box())] for m in (a, b)]
-    is_turned = any(m.mirrored or abs(m.rotation or 0) > 2 for m in (a, b))
-    if is_turned or not np.allclose(boxes[0], boxes[1], atol=0.03):
-        return 0.0
-    start, end = max(a.video_start, b.video_start), min(a.video_end, b.video_end)
-    times = np.arange(start + _STEP / 2, end - _STEP / 4, _STEP)
-    in_a, in_b = (m.query_start + (times - m.video_start) * m.speed for m in (a, b))
-    if np.allclose(in_a, in_b, atol=0.1):  # the same frames, so that motion makes no difference
-        in_b = in_a
-    shown = _pictures(video, times, a.video_box)
-    ones = _pictures(rivals[0][0], in_a, a.query_box)
-    others = _pictures(rivals[1][0], in_b, a.query_box)
+def beaten_variants(
+    video: Video, matches: Sequence[Match], open_variant: Callable[[int], Video]
+) -> list[int]:
+    """The positions of the matches whose queries the video is unlike. Each is decoded once."""
+    upright = {n: m for n, m in enumerate(matches) if not m.mirrored and abs(m.rotation or 0) <= 2}
+    first = next(iter(upright.values()), matches[0])
+    alike = {n: m for n, m in upright.items() if np.allclose(_boxes(m), _boxes(first), atol=0.03)}
+    if len(alike) < 2:
+        return []
+    starts, ends = zip(*(match.spans[1] for match in alike.values()), strict=True)
+    times = np.arange(max(starts) + _STEP / 2, min(ends) - _STEP / 4, _STEP)
+    shown = list(_pictures(video, times, first.video_box))
+    usual = np.array([first.query_time(time) for time in times])
 
+    standing: dict[int, Pictures] = {}
+    leader = min(alike)
+    for number, match in alike.items():
+        own = np.array([match.query_time(time) for time in times])
+        # The same frames if possible, so that motion makes no difference.
+        own = usual if np.allclose(own, usual, atol=0.1) else own
+        with open_variant(number) as variant:
+            standing[number] = list(_pictures(variant, own, first.query_box))
+        preference = _preference(shown, standing[leader], standing[number])
+        if preference >= _CLEAR_PREFERENCE:
+            del standing[number]
+        elif preference < 0:
+            leader = number
+    return [
+        number
+        for number in alike
+        if number not in standing
+        or _preference(shown, standing[leader], standing[number]) >= _CLEAR_PREFERENCE
+    ]
+
+
+def _boxes(match: Match) -> list[float]:
+    return [*(match.query_box or Box()), *(match.video_box or Box())]
+
+
+def _preference(shown: Pictures, ones: Pictures, others: Pictures) -> float:
+    """1 if what is shown looks like the first, -1 if like the second, 0 if those look the same."""
     towards, possible, pixels = 0.0, 0.0, 0
     before = np.zeros(_SIZE[::-1], np.float32)
     for seen, one, other in zip(shown, ones, others, strict=False):
-        half, middle = (one - other) / 2, (one + other) / 2
+        half = (one.astype(np.float32) - other) / 2
         differs = (np.minimum(abs(half), abs(before)) > _BOLD / 2) & (half * before > 0)
-        off_middle = seen - middle - np.median(seen - middle)
-        towards += float(off_middle[differs] @ half[differs])
-        possible += float(half[differs] @ half[differs])
+        if differs.any():
+            off_middle = seen - (other + half)
+            towards += float((off_middle[differs] - np.median(off_middle)) @ half[differs])
+            possible += float(half[differs] @ half[differs])
         pixels, before = pixels + int(differs.sum()), half
     return towards / possible if pixels >= _FEWEST_PIXELS else 0.0
 
@@ -59,4 +88,4 @@ def _pictures(video: Video, times: np.ndarray, box: Box | None) -> Iterator[np.n
                 for first, last, size in ((top, bottom, height), (left, right, width))
             )
             part = cv2.resize(image[rows, columns], _SIZE, interpolation=cv2.INTER_AREA)
-            yield cv2.GaussianBlur(part.astype(np.float32), (0, 0), 0.8)
+            yield cv2.GaussianBlur(part, (0, 0), 0.8)

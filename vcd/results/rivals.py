@@ -1,71 +1,74 @@
-"""Which of several queries that match one stretch of a video is the one that it shows."""
+"""Which of several queries that match one stretch of a video may be the one that it shows."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from vcd.match import programme_id
-from vcd.storage.schemas import Row
+from vcd.match import Match
+from vcd.spans import duration, gap_between
 
 _SLACK = 0.5  # seconds by which two readings of one end may differ
-_CLEAR_LEANING = 0.4
-
-#: For each pair of rows, from 1 if the video looks like the first's query to -1 for the second's.
-Look = Callable[[list[tuple[Row, Row]]], list[float]]
 
 
-def mark_best(rows: list[Row], look: Look) -> None:
-    """Set `best` and `tied_with` in rows of `matches`."""
-    for row in rows:
-        row["best"], row["tied_with"] = row["verdict"] != "not a copy", None
-    for row, rival in _standing_rivals(rows):
-        row["best"] &= not _beats(rival, row)
-    level = [(a, b) for a, b in _standing_rivals(rows) if _query(a) < _query(b)]
-    for (a, b), leaning in zip(level, look(level), strict=True):
-        a["best"] &= leaning > -_CLEAR_LEANING
-        b["best"] &= leaning < _CLEAR_LEANING
-    for row, rival in _standing_rivals(rows):
-        row["tied_with"] = row["tied_with"] or rival["query"]
+class Rival(NamedTuple):
+    """One of a video's matches."""
+
+    path: str  # of the query
+    query: str  # which identical files share
+    query_seconds: float
+    match: Match
+
+    @property
+    def seconds(self) -> float:
+        return duration(self.match.spans[1])
+
+    @property
+    def missing(self) -> float:
+        return self.query_seconds - duration(self.match.spans[0])
 
 
-def _standing_rivals(rows: list[Row]) -> Iterator[tuple[Row, Row]]:
-    by_video = defaultdict(list)
-    for row in rows:
-        if row["best"]:
-            by_video[row["video"], row.get("video_programme")].append(row)
-    return (pair for standing in by_video.values() for pair in _rivals(standing))
+def unbeaten(rivals: Sequence[Rival]) -> list[Rival]:
+    beaten = {own for own, other in _spanning(rivals) if _beats(other, own)}
+    return [each for each in rivals if each not in beaten]
 
 
-def _rivals(rows: list[Row]) -> Iterator[tuple[Row, Row]]:
-    """Each row with every row of another query that spans its stretch of the video."""
-    begun: list[Row] = []
-    for row in sorted(rows, key=lambda row: (row["video_start"], row["query"])):
-        begun = [other for other in begun if other["video_end"] > row["video_start"]]
+def level_sets(rivals: Sequence[Rival]) -> list[list[Rival]]:
+    """The unbeaten that share a stretch, which only a look at the pictures can tell apart."""
+    sets: dict[Rival, list[Rival]] = {}
+    for pair in _spanning(rivals):
+        ours, theirs = (sets.setdefault(each, [each]) for each in pair)
+        if ours is not theirs:
+            ours += theirs
+            sets |= dict.fromkeys(theirs, ours)
+    return [sorted(level, key=_by_query) for each, level in sets.items() if level[0] == each]
+
+
+def ties(rivals: Sequence[Rival]) -> dict[Rival, Rival]:
+    """For each that is level with others, the first of those."""
+    return dict(reversed(list(_spanning(rivals))))
+
+
+def _by_query(rival: Rival) -> tuple:
+    return rival.query, rival.match.spans
+
+
+def _spanning(rivals: Sequence[Rival]) -> Iterator[tuple[Rival, Rival]]:
+    """Each match with every match of another query that spans its stretch of the video."""
+    begun: list[Rival] = []
+    for own in sorted(rivals, key=lambda each: (each.match.video_start, each.path)):
+        begun = [other for other in begun if other.match.video_end > own.match.video_start]
         for other in begun:
-            if _query(other) != _query(row):
-                yield from ((a, b) for a, b in ((row, other), (other, row)) if _lies_in(a, b))
-        begun.append(row)
+            if other.query != own.query:
+                yield from ((a, b) for a, b in ((own, other), (other, own)) if _lies_in(a, b))
+        begun.append(own)
 
 
-def _query(row: Row) -> str:
-    return programme_id(row, "query")
+def _lies_in(own: Rival, other: Rival) -> bool:
+    shared = -gap_between(own.match.spans[1], other.match.spans[1])
+    return shared >= max(own.seconds - 2 * _SLACK, own.seconds / 2)
 
 
-def _seconds(row: Row) -> float:
-    return row["video_end"] - row["video_start"]
-
-
-def _lies_in(row: Row, other: Row) -> bool:
-    start, end = max(row["video_start"], other["video_start"]), other["video_end"]
-    return min(row["video_end"], end) - start >= max(_seconds(row) - 2 * _SLACK, _seconds(row) / 2)
-
-
-def _missing(row: Row) -> float:
-    return row["query_seconds"] - (row["query_end"] - row["query_start"])
-
-
-def _beats(rival: Row, row: Row) -> bool:
+def _beats(other: Rival, own: Rival) -> bool:
     """By explaining more of the video or, failing that, by being shown whole."""
-    if abs(longer := _seconds(rival) - _seconds(row)) > _SLACK:
+    if abs(longer := other.seconds - own.seconds) > _SLACK:
         return longer > 0
-    less, more = sorted((_missing(rival), _missing(row)))
-    return _missing(rival) == less and less <= _SLACK < more - less
+    return other.missing <= _SLACK < own.missing - other.missing

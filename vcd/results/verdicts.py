@@ -2,12 +2,11 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable
 from os import PathLike
-from typing import Any
 
 from vcd.evaluate.metrics import Copy, is_covered
-from vcd.match import SIDES, TIMES, programme_id
+from vcd.match import TIMES, Match
 from vcd.sheets import read_sheet
 
 REJECTED = "not a copy"
@@ -16,13 +15,10 @@ COLUMNS = ("query_id", "video_id", *TIMES, "verdict")
 
 _ID = re.compile(r"(\w+)(?:-(\w+))?(?:#(\d+))?")  # a sample, the whole and a programme
 
-#: For each pair of samples, the stretches judged, with the verdict as their label.
-Verdicts = dict[tuple[str, str], list[Copy]]
 
-
-def read_verdicts(*paths: str | PathLike[str]) -> Verdicts:
-    """Rows without a verdict are passed over."""
-    verdicts = defaultdict(list)
+def read_verdicts(*paths: str | PathLike[str]) -> list[Copy]:
+    """The stretches judged, with the verdict as their label. Rows without one are passed over."""
+    judged = []
     for row in (row for path in paths for row in read_sheet(path, COLUMNS) if row["verdict"]):
         verdict = " ".join(row["verdict"].lower().split())
         if verdict not in VERDICTS:
@@ -30,23 +26,25 @@ def read_verdicts(*paths: str | PathLike[str]) -> Verdicts:
         query, video = row["query_id"].lower(), row["video_id"].lower()
         if not (_ID.fullmatch(query) and _ID.fullmatch(video)):
             raise row.error("query_id and video_id should be as the review page exported them")
-        in_query, in_video = row.span("query"), row.span("video")
-        for stretch in (
-            Copy(query, video, *in_query, *in_video, label=verdict),
-            Copy(video, query, *in_video, *in_query, label=verdict),
-        ):
-            verdicts[_samples(stretch)].append(stretch)
-    return dict(verdicts)
+        judged.append(Copy(query, video, *row.span("query"), *row.span("video"), label=verdict))
+    return judged
 
 
-def verdict_for(verdicts: Verdicts, row: Mapping[str, Any]) -> str | None:
-    """The last verdict that covers at least half of a row of `matches`, in both videos."""
-    query, video = (programme_id(row, side) for side in SIDES)
-    match = Copy(query, video, *(row[name] for name in TIMES))
-    for stretch in reversed(verdicts.get(_samples(match), [])):
-        if all(map(_may_be_one, stretch.pair, match.pair)) and is_covered(match, [stretch]):
-            return stretch.label
-    return None
+class Verdicts:
+    def __init__(self, judged: Iterable[Copy]) -> None:
+        self._by_samples: dict[tuple[str, str], list[Copy]] = defaultdict(list)
+        for each in judged:
+            swapped = Copy(each.video, each.query, *each.span(1), *each.span(0), label=each.label)
+            for stretch in each, swapped:
+                self._by_samples[_samples(stretch)].append(stretch)
+
+    def on(self, query: str, video: str, match: Match) -> str | None:
+        """The last that covers half of the match in both videos, named as by `programme_id`."""
+        found = Copy(query, video, *match.spans[0], *match.spans[1])
+        for stretch in reversed(self._by_samples.get(_samples(found), [])):
+            if all(map(_may_be_one, stretch.pair, found.pair)) and is_covered(found, [stretch]):
+                return stretch.label
+        return None
 
 
 def _parts(name: str) -> tuple[str, ...]:

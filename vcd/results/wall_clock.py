@@ -1,28 +1,20 @@
-"""When a recording began, and so when each of its matches aired."""
+"""When a recording began."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from vcd.settings.clock import FIELDS, ClockSettings
-from vcd.storage.schemas import Row
 
 
-def set_air_times(matches: list[Row], files: list[Row], settings: ClockSettings) -> None:
-    """Set `aired_at` in rows of `matches`, and with a pattern `recorded_at` in those of `files`."""
-    for file in files:
-        if settings.name_pattern and "seconds" in file:
-            try:
-                file["recorded_at"] = start_in_name(file["path"], settings)
-            except ValueError as why:
-                instead = (
-                    "the start time is from its tags" if file["recorded_at"] else "no start time"
-                )
-                file["reason"] = file["reason"] or f"{instead}: {why}"
-    starts = {file["path"]: file.get("recorded_at") for file in files}
-    for row in matches:
-        start = starts[row["video"]]
-        row["aired_at"] = start and start + timedelta(seconds=row["video_start"])
+def recording_start(
+    path: str, tagged: datetime | None, settings: ClockSettings
+) -> tuple[datetime | None, str | None]:
+    """From its name; or else from its tags, and why."""
+    try:
+        return start_in_name(path, settings), None
+    except ValueError as why:
+        return tagged, f"{'the start time is from its tags' if tagged else 'no start time'}: {why}"
 
 
 def start_in_name(path: str, settings: ClockSettings) -> datetime:

@@ -8,7 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from vcd.match import SIDES, TIMES, programme_id
-from vcd.storage.finished import read_rows
+from vcd.storage.output import read_rows
 from vcd.storage.schemas import Row
 from vcd.wording import edit_of, short_names
 

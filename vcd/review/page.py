@@ -12,7 +12,7 @@ from vcd.progress import Progress, silent
 from vcd.results.verdicts import COLUMNS, VERDICTS
 from vcd.review.content import key_of, page_content
 from vcd.review.pictures import FILES, MOMENTS, draw_match
-from vcd.storage.finished import beside_tables, read_rows
+from vcd.storage.output import beside_tables, read_rows
 from vcd.storage.own_folder import claim_folder
 from vcd.storage.schemas import Row
 

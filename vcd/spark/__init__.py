@@ -1,1 +1,1 @@
-"""Running steps on Spark. Knows nothing of methods, and alone imports pyspark."""
+"""The session, tables as DataFrames, and the crash-proof worker. Knows nothing of video."""

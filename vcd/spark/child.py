@@ -1,4 +1,4 @@
-"""The process in which steps run, so that a decoder's crash or hang spares the task.
+"""The process in which mappers run, so that a decoder's crash or hang spares the task.
 
 Run as a module, with the numbers of the pipes for requests and for replies.
 """
@@ -14,14 +14,14 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
-from vcd.errors import UnavailableError, one_line
-from vcd.spark.step import Trouble
+from vcd.errors import ItemError, UnavailableError, one_line
+from vcd.storage.records import from_dicts
 
 HEARTBEAT = b""
 
 
 def serve(requests: Connection, replies: Connection) -> None:
-    step: Any = None
+    mapper: Any = None
     result: Any
     patience = 0
     last_beat = 0.0
@@ -39,28 +39,31 @@ def serve(requests: Connection, replies: Connection) -> None:
         patience = round(2 * timeout + 5) if timeout else 0
         signal.alarm(patience)
         if action == "load":
-            step = result = None  # the last block of queries goes before the next arrives
+            mapper = result = None  # the last block of queries goes before the next arrives
             gc.collect()
-            step = pickle.loads(payload)
-        elif action == "work":
-            result = _attempt(step.work, pickle.loads(payload), heartbeat)
+            mapper = pickle.loads(payload)
+        elif action == "map":
+            result = _attempt(mapper.map, *from_dicts(mapper.item_type, [payload]), heartbeat)
         else:
-            result = _attempt(step.finish, [tuple(map(pickle.loads, pair)) for pair in payload])
+            items = from_dicts(mapper.item_type, [item for item, _ in payload])
+            results = [pickle.loads(result) for _, result in payload]
+            result = _attempt(mapper.commit, list(zip(items, results, strict=True)))
         signal.alarm(0)
-        # Results stay pickled on their way through the task, which then imports next to nothing.
-        replies.send(result if isinstance(result, Trouble) else pickle.dumps(result))
+        # Results stay pickled while the task holds them, so that it imports no method.
+        is_error = isinstance(result, ItemError | UnavailableError)
+        replies.send(result if is_error else pickle.dumps(result))
 
 
 def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
     try:
         return function(*arguments)
-    except OSError as error:
-        return Trouble("storage", one_line(error))
     except UnavailableError as error:
-        return Trouble("outage", str(error))
+        return error
+    except OSError as error:
+        return ItemError("storage", one_line(error))
     except Exception as error:
         traceback.print_exc()
-        return Trouble("crash", f"{type(error).__name__}: {one_line(error)}")
+        return ItemError("bug", one_line(f"{type(error).__name__}: {error}").rstrip(":"))
 
 
 if __name__ == "__main__":

@@ -1,32 +1,33 @@
-"""Map and reduce over Spark's executors. Spark is started when the first task needs it."""
-
-from __future__ import annotations
+"""Tables as DataFrames, and back. Spark has no jars for S3, so executors use pyarrow."""
 
 import os
-import pickle
 import re
-import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any, Self
-from uuid import uuid4
+from itertools import count
+
+import pyarrow as pa
+from pyspark import TaskContext
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
+from pyspark.sql.types import ArrayType, DataType, StructType, TimestampType
 
 from vcd.chunks import chunked
-from vcd.errors import UnavailableError, VcdError, one_line
-from vcd.progress import Meter
+from vcd.errors import UnavailableError, one_line
 from vcd.settings.run import RunSettings
-from vcd.spark.packing import pack
-from vcd.spark.partitions import Reduce, map_partition, reduce_partition
-from vcd.spark.step import BulkStep, Step
-from vcd.spark.task import Orders
+from vcd.spark.session import context_of, spark_session
+from vcd.storage.folder import Folder
+from vcd.storage.records import INSTANT
+from vcd.storage.table import Table
 
-if TYPE_CHECKING:
-    from pyspark import RDD, SparkContext
+Batches = Iterator[pa.RecordBatch]
+#: Turns a partition into row groups, each with the position of the table that it goes to.
+Router = Callable[[Batches], Iterable[tuple[int, pa.Table]]]
 
-Work = list[tuple[Any, float]]  # items, each with the seconds that it is expected to take
-
-_JOB_BYTES = 64 << 20  # of pickled items, which the JVM holds until their job ends
+_SPLIT_BYTES, _OPENING_BYTES = 64 << 20, 1 << 20
+_GROUP_BYTES = 16 << 20
 _S3_VARIABLES = re.compile(
     "AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|SESSION_TOKEN|(DEFAULT_)?REGION|ENDPOINT_URL(_S3)?"
     "|EC2_METADATA_DISABLED)"
@@ -34,119 +35,118 @@ _S3_VARIABLES = re.compile(
 
 
 class Cluster:
-    def __init__(self, settings: RunSettings, uses_s3: bool) -> None:
-        self._settings = settings
-        self._stack = ExitStack()
+    """Starts Spark when it is first needed. Tables between stages go into a scratch folder."""
+
+    def __init__(
+        self, settings: RunSettings, folder: Folder, scratch: str, uses_s3: bool = False
+    ) -> None:
+        self.settings, self._folder, self._scratch = settings, folder, scratch
+        self._stack, self._numbers = ExitStack(), count()
         self._environment = {
             name: value
             for name, value in os.environ.items()
             if uses_s3 and _S3_VARIABLES.fullmatch(name)
         }
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
+    def close(self) -> None:
         self._stack.close()
 
     @cached_property
-    def _context(self) -> SparkContext:
-        from vcd.spark.session import spark_context
-
-        return self._stack.enter_context(spark_context(self._settings))
+    def session(self) -> SparkSession:
+        return self._stack.enter_context(spark_session(self.settings))
 
     @property
     def cores(self) -> int:
-        with _plain_errors():
-            return self._context.defaultParallelism
+        if context := context_of(self.session):
+            return context.defaultParallelism
+        numbers = self.session.range(1 << 20).select(F.spark_partition_id().alias("number"))
+        return numbers.distinct().count()
 
-    def tasks(self, work: Work) -> list[Work]:
-        return list(pack(work, self.cores, self._settings.commit_seconds / 2))
+    def scratch(self, schema: pa.Schema) -> Table:
+        return Table(self._folder, f"{self._scratch}/{next(self._numbers)}", schema)
 
-    def map(self, step: Step, tasks: list[Work], meter: Meter) -> list[Any]:
-        """All that the step hands on, in the order of the tasks."""
-        results: list[Any] = []
-        with self._orders(step) as orders:
-            for job in chunked(map(_pickled, tasks), lambda t: sum(map(len, t[0])), _JOB_BYTES):
-                with self._mapped(orders, job, meter) as outputs:
-                    for output in outputs.collect():
-                        results += pickle.loads(output)
-        return results
+    def map_batches(
+        self, rows: DataFrame, function: Callable[[Batches], Iterable[pa.Table]], schema: pa.Schema
+    ) -> DataFrame:
+        task = partial(_in_task, self._environment, function)
+        return rows.mapInArrow(task, from_arrow_schema(schema))
 
-    def map_reduce(
-        self, step: Step, tasks: list[Work], reduces: list[Reduce], parts: int, meter: Meter
-    ) -> list[Any]:
-        """The step hands on (number, value) pairs, and so does each reduce but the last."""
-        job = list(map(_pickled, tasks))
-        with self._orders(step) as orders, self._mapped(orders, job, meter) as outputs:
-            rdd = outputs.flatMap(pickle.loads)
-            for reduce in reduces:
-                rdd = rdd.partitionBy(parts, int).mapPartitions(partial(reduce_partition, reduce))
-            return rdd.collect()
+    def tasks(
+        self, count: int, function: Callable[[int], Iterable[pa.Table]], schema: pa.Schema
+    ) -> DataFrame:
+        """One task for each number."""
+        numbers = self.session.range(count, numPartitions=max(count, 1))
+        rows = self.map_batches(numbers, partial(_for_each_number, function), schema)
+        return rows if count else rows.limit(0)  # which lets Spark drop whole joins
 
-    @contextmanager
-    def _orders(self, step: Step) -> Iterator[Orders]:
-        timeout = None if isinstance(step, BulkStep) else self._settings.decoder_timeout
-        with _plain_errors():
-            broadcast = self._context.broadcast(pickle.dumps(step))
-            yield Orders(
-                uuid4().hex, broadcast, timeout, self._settings.commit_seconds, self._environment
-            )
-            broadcast.destroy()
+    def read(self, table: Table) -> DataFrame:
+        sizes = table.files()
+        splits = list(chunked(sizes, lambda file: sizes[file] + _OPENING_BYTES, _SPLIT_BYTES))
+        return self.tasks(len(splits), lambda number: table.groups(splits[number]), table.schema)
 
-    @contextmanager
-    def _mapped(
-        self, orders: Orders, job: list[tuple[list[bytes], float]], meter: Meter
-    ) -> Iterator[RDD[bytes]]:
-        done = self._context.accumulator(0.0)
-        with _reporting(lambda: done.value, sum(cost for _, cost in job), meter):
-            rdd = self._context.parallelize(job, len(job))
-            yield rdd.mapPartitions(partial(map_partition, orders, done))
+    def save(self, rows: DataFrame) -> Table:
+        (table,) = self.write(rows, lambda batches: to_each(batches, 1), arrow_schema(rows))
+        return table
+
+    def write(self, rows: DataFrame, route: Router, *schemas: pa.Schema) -> list[Table]:
+        """Scratch tables with a file for each partition, which a retried task replaces."""
+        tables = list(map(self.scratch, schemas))
+        self.map_batches(rows, partial(_write, route, tables), NOTHING).collect()
+        return tables
 
 
-def _pickled(task: Iterable[tuple[Any, float]]) -> tuple[list[bytes], float]:
-    items, costs = zip(*task, strict=True)
-    return [pickle.dumps(item) for item in items], sum(costs)
+NOTHING = pa.schema({"nothing": pa.bool_()})
 
 
-@contextmanager
-def _reporting(done: Callable[[], float], total: float, meter: Meter) -> Iterator[None]:
-    before, over = meter.done, threading.Event()
+def arrow_schema(rows: DataFrame) -> pa.Schema:
+    return pa.schema(_arrow_type(rows.schema))
 
-    def watch() -> None:
-        while not over.wait(0.25):
-            meter.reach(before + min(done(), total))  # a task that runs twice counts twice
 
-    meter.reach(before)
-    watcher = threading.Thread(target=watch, daemon=True)
-    watcher.start()
+def _arrow_type(kind: DataType) -> pa.DataType:
+    """Spark's own conversion takes the time zone in another way in each version."""
+    if isinstance(kind, StructType):
+        return pa.struct({field.name: _arrow_type(field.dataType) for field in kind})
+    if isinstance(kind, ArrayType):
+        return pa.list_(_arrow_type(kind.elementType))
+    return INSTANT if isinstance(kind, TimestampType) else to_arrow_type(kind)
+
+
+def row_groups(batches: Batches) -> Iterator[pa.Table]:
+    return map(pa.Table.from_batches, chunked(batches, lambda batch: batch.nbytes, _GROUP_BYTES))
+
+
+def to_each(batches: Batches, tables: int) -> Iterator[tuple[int, pa.Table]]:
+    """Every table takes its own columns of every row."""
+    return ((number, rows) for rows in row_groups(batches) for number in range(tables))
+
+
+def _in_task(
+    environment: dict[str, str], function: Callable[[Batches], Iterable[pa.Table]], batches: Batches
+) -> Batches:
+    os.environ.update(environment)
     try:
-        yield
-    finally:
-        over.set()
-        watcher.join()
-    meter.reach(before + total)
+        for rows in function(batches):
+            yield from rows.to_batches()
+    except OSError as error:
+        raise UnavailableError(f"an executor cannot use storage: {one_line(error)}") from None
 
 
-@contextmanager
-def _plain_errors() -> Iterator[None]:
-    """One line in place of a Java stack trace."""
-    from py4j.protocol import Py4JError, Py4JJavaError
+def _for_each_number(
+    function: Callable[[int], Iterable[pa.Table]], batches: Batches
+) -> Iterator[pa.Table]:
+    for number in [number for batch in batches for number in batch["id"].to_pylist()]:
+        yield from function(number)
 
-    try:
-        yield
-    except Py4JJavaError as error:
-        trace = str(error)
-        if ours := re.search(r"^vcd\.errors\.(\w+): (.*)", trace, re.MULTILINE):
-            kind = UnavailableError if ours[1] == "UnavailableError" else VcdError
-            raise kind(ours[2]) from None
-        if "No space left on device" in trace:
-            raise UnavailableError("Spark's scratch disk is full") from None
-        if "No module named 'vcd'" in trace:
-            advice = "install it there, or ship it with --archives"
-            raise VcdError(f"the executors' Python has no vcd: {advice}") from None
-        pythonic = re.findall(r"^[\w.]*(?:Error|Exception): .*", trace, re.MULTILINE)
-        cause = pythonic[0] if pythonic else error.java_exception.getMessage()
-        raise VcdError(f"Spark failed: {one_line(cause)}") from None
-    except (Py4JError, ConnectionError):
-        raise VcdError("Spark's JVM ended unexpectedly; the next run goes on from here") from None
+
+def _write(route: Router, tables: list[Table], batches: Batches) -> list[pa.Table]:
+    context = TaskContext.get()
+    assert context
+    writers: dict[int, Callable[[pa.Table], None]] = {}
+    with ExitStack() as stack:
+        for number, rows in route(batches):
+            if len(rows):
+                if number not in writers:
+                    writing = tables[number].writing(f"{context.partitionId()}.parquet")
+                    writers[number] = stack.enter_context(writing)
+                writers[number](rows)
+    return []

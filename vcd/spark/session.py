@@ -7,17 +7,17 @@ import sys
 import tempfile
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
-from unittest.mock import patch
+from typing import Any
 
 from py4j.protocol import Py4JError
 from pyspark import SparkConf, SparkContext
 from pyspark.errors import PySparkException
 from pyspark.java_gateway import launch_gateway
+from pyspark.sql import SparkSession
 
 from vcd.errors import UsageError, VcdError, one_line
 from vcd.settings.run import RunSettings
@@ -25,12 +25,14 @@ from vcd.spark.java import check_version, find_java
 
 _TASK_ATTEMPTS = 3
 
-# The JVM only hands out tasks, so it is tuned to start fast and stay small.
+# Most runs are short, so the JVM is tuned to start fast and stay small.
 _JAVA_OPTIONS = [
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
-    "-Xms128m",
+    "-Xms512m",
+    "-XX:MetaspaceSize=256m",
+    "-XX:ReservedCodeCacheSize=128m",
     "-XX:+UnlockDiagnosticVMOptions",
     "-XX:-BytecodeVerificationRemote",
     "-Dlog4j2.disableJmx=true",
@@ -41,11 +43,17 @@ _LOCAL = {
     "spark.driver.extraJavaOptions": " ".join(_JAVA_OPTIONS),
     "spark.driver.host": "127.0.0.1",
     "spark.driver.bindAddress": "127.0.0.1",
-    "spark.driver.maxResultSize": "0",
     "spark.ui.enabled": "false",
     "spark.ui.showConsoleProgress": "false",
     "spark.ui.retainedJobs": "10",
     "spark.ui.retainedStages": "10",
+    "spark.sql.ui.retainedExecutions": "10",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.maxPlanStringLength": "1k",
+    "spark.sql.artifact.isolation.enabled": "false",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+    "spark.python.unix.domain.socket.enabled": "true",
+    "spark.python.unix.domain.socket.dir": "/tmp",  # the path of a socket must be short
     "spark.python.daemon.module": "vcd.spark.daemon",
     "spark.executor.metrics.fileSystemSchemes": "",
     "spark.metrics.staticSources.enabled": "false",
@@ -53,35 +61,73 @@ _LOCAL = {
     # A laptop that sleeps, or a machine under load, must not lose its one executor.
     "spark.network.timeout": "7d",
 }
+# Spark cannot know the size of what Python reads, takes it for tiny, and would broadcast it.
+_SQL = {"spark.sql.autoBroadcastJoinThreshold": "-1"}
 
 
 @contextmanager
-def spark_context(settings: RunSettings) -> Iterator[SparkContext]:
-    """Whatever this starts it also stops; what was running before is left running."""
-    properties = {
-        f"spark.{key.removeprefix('spark.')}": str(value) for key, value in settings.spark.items()
-    }
+def spark_session(settings: RunSettings) -> Iterator[SparkSession]:
+    """A session that this starts it also stops; the caller's is left as it was."""
     with ExitStack() as stack:
         stack.enter_context(warnings.catch_warnings())
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
-        context = SparkContext._active_spark_context
-        if context is None:
-            submitted = "PYSPARK_GATEWAY_PORT" in os.environ
-            if submitted:
-                SparkContext._ensure_initialized()
-                conf = SparkConf().setAll(list(properties.items()))
-                conf.setIfMissing("spark.app.name", "vcd").setIfMissing("spark.log.level", "WARN")
-            else:
-                master = f"local[{settings.cores or _cores()},{_TASK_ATTEMPTS}]"
-                properties = _LOCAL | {"spark.master": master} | properties
-                conf = SparkConf().setAll(list(properties.items()))
-                if SparkContext._gateway is None:
-                    stack.enter_context(_own_java(conf))
-            context = stack.enter_context(_started(conf))
-        if str(context.master).startswith("local"):
+        try:
+            session = SparkSession.active()
+        except PySparkException:
+            session = stack.enter_context(_new_session(settings))
+        for name, value in _SQL.items():
+            stack.callback(_set_quietly, session, name, session.conf.get(name))
+            session.conf.set(name, value)
+        if (context := context_of(session)) and str(context.master).startswith("local"):
             # Spark would take the first python3 on the PATH, which need not have vcd.
-            stack.enter_context(patch.object(context, "pythonExec", sys.executable))
-        yield context
+            stack.callback(setattr, context, "pythonExec", context.pythonExec)
+            context.pythonExec = sys.executable
+        yield session
+
+
+def context_of(session: SparkSession) -> SparkContext | None:
+    """Spark Connect has none."""
+    try:
+        return session.sparkContext
+    except PySparkException:
+        return None
+
+
+def _set_quietly(session: SparkSession, name: str, value: Any) -> None:
+    with suppress(Py4JError, OSError):  # the JVM may be what failed
+        session.conf.set(name, value)
+
+
+@contextmanager
+def _new_session(settings: RunSettings) -> Iterator[SparkSession]:
+    properties = {
+        f"spark.{key.removeprefix('spark.')}": str(value) for key, value in settings.spark.items()
+    }
+    with _py4j_silenced():
+        if "PYSPARK_GATEWAY_PORT" in os.environ:  # under spark-submit
+            gateway = launch_gateway()
+            level = gateway.jvm.System.getProperty("spark.log.level", "WARN")
+            properties = {"spark.log.level": level} | properties
+        else:
+            properties = _local_properties(settings.cores or _cores()) | properties
+            gateway = _java({k: v for k, v in properties.items() if _is_for_java(k)})
+        with _started(SparkConf().setAll(list(properties.items())), gateway) as session:
+            yield session
+
+
+def _local_properties(cores: int) -> dict[str, str]:
+    return _LOCAL | {
+        "spark.master": f"local[{cores},{_TASK_ATTEMPTS}]",
+        "spark.sql.shuffle.partitions": str(8 * cores),
+        # Workers must find vcd where this process did, installed or not.
+        "spark.executorEnv.PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        "spark.executorEnv.PYTHONSAFEPATH": "1",
+    }
+
+
+def _is_for_java(name: str) -> bool:
+    """Whether it is needed at launch. Any other would linger, and reach the caller's sessions."""
+    return name.startswith(("spark.driver.memory", "spark.driver.extra", "spark.jars"))
 
 
 def _cores() -> int:
@@ -89,59 +135,63 @@ def _cores() -> int:
 
 
 @contextmanager
-def _started(conf: SparkConf) -> Iterator[SparkContext]:
+def _started(conf: SparkConf, gateway: Any) -> Iterator[SparkSession]:
     on_interrupt = signal.getsignal(signal.SIGINT)
     try:
-        context = SparkContext(conf=conf)
+        SparkContext(conf=conf, gateway=gateway)
     except (Py4JError, PySparkException) as error:
         cause = getattr(error, "java_exception", error)
         raise VcdError(f"Spark could not start: {one_line(cause)}") from None
+    except ValueError:  # the caller has a SparkContext, though no session
+        yield SparkSession.builder.getOrCreate()
+        return
+    session = SparkSession.builder.getOrCreate()
     try:
-        yield context
+        yield session
     finally:
         # Spark's handler of Ctrl-C would outlive its context.
         if threading.current_thread() is threading.main_thread() and on_interrupt is not None:
             signal.signal(signal.SIGINT, on_interrupt)
         with suppress(Py4JError, OSError):  # the JVM may be what failed
-            context.stop()
-        SparkContext._active_spark_context = None
+            session.stop()
 
 
-@contextmanager
-def _own_java(conf: SparkConf) -> Iterator[None]:
-    """A JVM that ends with the run, so that its tuning reaches no later session."""
-    java = find_java()
-    with tempfile.TemporaryFile("w+", errors="replace") as log, _py4j_silenced():
-        gateway = _launch(conf, java, log)
-        SparkContext._gateway, SparkContext._jvm = gateway, gateway.jvm
-        try:
-            yield
-        finally:
-            SparkContext._gateway = SparkContext._jvm = None
-            gateway.close()
-            gateway.proc.stdin.close()
-            gateway.proc.wait()
+_gateways: list[Any] = []  # PySpark keeps to the first JVM for as long as the process lives
 
 
-def _launch(conf: SparkConf, java: str, log: IO[str]) -> Any:
+def _java(properties: Mapping[str, str]) -> Any:
+    if _gateways:
+        return _gateways[0]
+    java, conf = find_java(), SparkConf().setAll(list(properties.items()))
     environment = {
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_LOCAL_HOSTNAME": "localhost",
         "SPARK_LAUNCHER_OPTS": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-        "PYSPARK_PYTHON": sys.executable,
-        # Workers must find vcd where this process did, installed or not.
-        "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-        "PYTHONSAFEPATH": "1",
     }
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        try:
+            # On a thread, as a launch that Ctrl-C cuts short leaves its JVM running for ever.
+            with _variables(environment), ThreadPoolExecutor(1) as thread:
+                launch = thread.submit(launch_gateway, conf, {"stdout": log, "stderr": log})
+                _gateways.append(launch.result())
+        except PySparkException:
+            check_version(java)
+            log.seek(0)
+            said = [line for line in log if not line.startswith(("\t", "WARNING", "OpenJDK"))]
+            raise UsageError(f"Spark could not start: {one_line(' '.join(said[:3]))}") from None
+    return _gateways[0]
+
+
+@contextmanager
+def _variables(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
     try:
-        # On a thread, as a launch that Ctrl-C cuts short leaves its JVM running for ever.
-        with patch.dict(os.environ, environment), ThreadPoolExecutor(1) as thread:
-            return thread.submit(launch_gateway, conf, {"stdout": log, "stderr": log}).result()
-    except PySparkException:
-        check_version(java)
-        log.seek(0)
-        said = [line for line in log if not line.startswith(("\t", "WARNING", "OpenJDK"))]
-        raise UsageError(f"Spark could not start: {one_line(' '.join(said[:3]))}") from None
+        yield
+    finally:
+        for name in values:
+            del os.environ[name]
+        os.environ.update(before)
 
 
 @contextmanager

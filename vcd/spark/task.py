@@ -6,15 +6,15 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from multiprocessing import Pipe
 from typing import Any
 
-from vcd.errors import UnavailableError, VcdError
+from vcd.errors import ItemError, UnavailableError, VcdError
 from vcd.spark.child import HEARTBEAT
 from vcd.spark.daemon import archives_last
-from vcd.spark.step import Trouble
+
+Reply = bytes | ItemError | UnavailableError
 
 _ONE_THREAD = dict.fromkeys(
     [
@@ -28,19 +28,18 @@ _KEEP_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(64 << 20), "MALLOC_MMAP_THRESHOLD_
 
 
 @dataclass(frozen=True)
-class Orders:
-    """What every task of one stage is told."""
+class Stage:
+    """What every task of one map stage is told."""
 
-    token: str  # names the step, so that a child loads it once
-    step: Any  # a broadcast of the pickled step
-    timeout: float | None  # None for a step that does not decode
+    token: str  # names the mapper, so that a child loads it once
+    mapper: bytes = field(repr=False)  # pickled
+    timeout: float | None  # None for a mapper that reads no videos
     commit_seconds: float
-    environment: dict[str, str] = field(repr=False)
 
 
 class _Child:
-    def __init__(self, environment: dict[str, str]) -> None:
-        self.environment, self.token = environment, ""
+    def __init__(self) -> None:
+        self.environment, self.token = _child_environment(), ""
         their_requests, self._requests = Pipe(duplex=False)
         self._replies, their_replies = Pipe(duplex=False)
         pipes = [their_requests.fileno(), their_replies.fileno()]
@@ -51,10 +50,10 @@ class _Child:
                 stdin=subprocess.DEVNULL,
                 stdout=sys.stderr,
                 pass_fds=pipes,
-                env=_child_environment() | environment,
+                env=self.environment,
             )
 
-    def ask(self, action: str, payload: Any, timeout: float | None = None) -> bytes | Trouble:
+    def ask(self, action: str, payload: Any, timeout: float | None = None) -> Reply:
         """Raises TimeoutError if the child falls silent, and EOFError if it dies."""
         try:
             self._requests.send((action, payload, timeout))
@@ -77,53 +76,55 @@ class _Child:
 _child: _Child | None = None  # outlives the task, as Spark's Python worker does
 
 
-def run_task(orders: Orders, items: list[bytes]) -> Iterator[bytes]:
-    """Pickled lists of what the step makes of these pickled items."""
+def run_task(stage: Stage, items: list[dict[str, Any]]) -> None:
     done, began = [], time.monotonic()
     for number, item in enumerate(items, 1):
-        result = _ask(orders, "work", item, orders.timeout)
-        if isinstance(result, Trouble):
-            if orders.timeout is None or result.kind == "outage":
-                raise _failure(result)
+        result = _ask(stage, "map", item, stage.timeout)
+        if isinstance(result, ItemError) and stage.timeout:
             result = pickle.dumps(result)
-        done.append((item, result))
+        done.append((item, _checked(result)))
         # A task that is dearer than was reckoned still commits in time.
-        if number == len(items) or time.monotonic() - began > orders.commit_seconds:
-            output = _ask(orders, "finish", done, None)
-            if isinstance(output, Trouble):
-                raise _failure(output)
-            yield output
+        if number == len(items) or time.monotonic() - began > stage.commit_seconds:
+            _checked(_ask(stage, "commit", done, None))
             done, began = [], time.monotonic()
 
 
-def _ask(orders: Orders, action: str, payload: Any, timeout: float | None) -> bytes | Trouble:
+def _checked(reply: Reply) -> bytes:
+    if isinstance(reply, ItemError):
+        raise (UnavailableError if reply.kind == "storage" else VcdError)(reply.reason)
+    if isinstance(reply, UnavailableError):
+        raise reply
+    return reply
+
+
+def _ask(stage: Stage, action: str, payload: Any, timeout: float | None) -> Reply:
     # A child may die of something other than its item, such as a kill, so death gets a second try.
     for _ in range(2):
-        child = _ready_child(orders)
+        child = _ready_child(stage)
         try:
             return child.ask(action, payload, timeout)
         except TimeoutError:
             _end_child()
-            return Trouble("crash", f"the decoder hung for {timeout:g} s")
+            return ItemError("crash", f"the decoder hung for {timeout:g} s")
         except EOFError:
             cause = _end_child()
         except BaseException:
             _end_child()
             raise
-    return Trouble("crash", f"the {'decoder' if timeout else 'worker'} crashed ({cause})")
+    return ItemError("crash", f"the {'decoder' if timeout else 'worker'} crashed ({cause})")
 
 
-def _ready_child(orders: Orders) -> _Child:
+def _ready_child(stage: Stage) -> _Child:
     global _child
-    if _child and (_child.environment != orders.environment or _child.process.poll() is not None):
+    if _child and (_child.environment != _child_environment() or _child.process.poll() is not None):
         _end_child()
-    _child = _child or _Child(orders.environment)
-    if _child.token != orders.token:
+    _child = _child or _Child()
+    if _child.token != stage.token:
         try:
-            _child.ask("load", orders.step.value)
+            _child.ask("load", stage.mapper)
         except EOFError:
             raise VcdError(f"a worker could not start ({_end_child()}); see its log") from None
-        _child.token = orders.token
+        _child.token = stage.token
     return _child
 
 
@@ -133,10 +134,6 @@ def _end_child() -> str:
     return child.end() if child else ""
 
 
-def _failure(trouble: Trouble) -> VcdError:
-    return (VcdError if trouble.kind == "crash" else UnavailableError)(trouble.reason)
-
-
 def _child_environment() -> dict[str, str]:
-    paths = os.pathsep.join(filter(None, archives_last(sys.path)))
+    paths = os.pathsep.join(dict.fromkeys(filter(None, archives_last(sys.path))))
     return _KEEP_MEMORY | os.environ | _ONE_THREAD | {"PYTHONPATH": paths}

@@ -2,34 +2,48 @@
 
 import os
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from gzip import BadGzipFile
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 from uuid import uuid4
-from zipfile import BadZipFile
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import fs
+from pydantic import TypeAdapter, ValidationError
 
-from vcd.errors import VcdError, one_line
-from vcd.storage.locations import filesystem_of
+from vcd.errors import damaged
+from vcd.storage.locations import filesystem_of, local_path
 
-_STAGING = ".vcd-staging"
+T = TypeVar("T")
+
+STAGING = ".vcd-staging"  # files that are being written
+SCRATCH = ".vcd-scratch"  # the tables between the stages of a run
 
 
+@dataclass(frozen=True)
 class Folder:
     """Names are relative, with forward slashes. Pickles as its location, never its credentials."""
 
-    def __init__(self, location: str) -> None:
-        self.filesystem, self.root = filesystem_of(location)
-        self.is_local = isinstance(self.filesystem, fs.LocalFileSystem)
-        self.location = self.root if self.is_local else location.rstrip("/")
+    location: str  # absolute, with no slash at its end
 
     def __reduce__(self) -> tuple[type, tuple[str]]:
         return Folder, (self.location,)
+
+    @cached_property
+    def filesystem(self) -> fs.FileSystem:
+        return filesystem_of(self.location)[0]
+
+    @cached_property
+    def root(self) -> str:
+        return filesystem_of(self.location)[1]
+
+    @cached_property
+    def is_local(self) -> bool:
+        return local_path(self.location) is not None
 
     def path(self, name: str) -> str:
         return f"{self.root}/{name}" if name else self.root
@@ -37,8 +51,8 @@ class Folder:
     def info(self, name: str = "") -> fs.FileInfo:
         return self.filesystem.get_file_info(self.path(name))
 
-    def children(self, name: str = "") -> list[fs.FileInfo]:
-        selector = fs.FileSelector(self.path(name), allow_not_found=True)
+    def children(self, name: str = "", recursive: bool = False) -> list[fs.FileInfo]:
+        selector = fs.FileSelector(self.path(name), allow_not_found=True, recursive=recursive)
         return sorted(self.filesystem.get_file_info(selector), key=lambda info: info.path)
 
     def read(self, name: str) -> bytes | None:
@@ -52,56 +66,61 @@ class Folder:
         file = self.filesystem.open_input_file(self.path(name))
         return pq.ParquetFile(file, pre_buffer=not self.is_local, page_checksum_verification=True)
 
-    def read_rows(self, name: str) -> list[dict]:
+    def read_json(self, name: str, kind: type[T]) -> T | None:
         data = self.read(name)
-        with self.parsing(name):
-            return [] if data is None else pq.ParquetFile(pa.BufferReader(data)).read().to_pylist()
-
-    @contextmanager
-    def parsing(self, name: str) -> Iterator[None]:
-        """Errors name the file. Arrow reports some damage as it does a failure of storage."""
         try:
-            yield
-        except (ValueError, EOFError, zlib.error, BadGzipFile, BadZipFile) as error:
-            advice = "restore it, or delete it to have it made anew"
-            raise VcdError(
-                f"{self.location}/{name} is damaged ({one_line(error)}): {advice}"
-            ) from None
-        except OSError as error:
-            raise OSError(f"{name}: {one_line(error)}") from None
+            return None if data is None else TypeAdapter(kind).validate_json(data)
+        except ValidationError as error:
+            raise damaged(f"{self.location}/{name}", error.errors()[0]["msg"]) from None
+
+    def write_json(self, name: str, value: Any) -> None:
+        """Unless it holds that already."""
+        if (data := TypeAdapter(type(value)).dump_json(value) + b"\n") != self.read(name):
+            self.write(name, data)
 
     def write(self, name: str, data: bytes | pa.Buffer) -> None:
+        with self.writing(name) as file:
+            file.write(data)
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[Any]:
         """One rename, or one upload."""
         if not self.is_local:
             with self.filesystem.open_output_stream(self.path(name), compression=None) as upload:
-                upload.write(data)
+                yield upload
             return
-        staged, target = Path(self.root, _STAGING, uuid4().hex), Path(self.path(name))
-        staged.parent.mkdir(exist_ok=True)  # but not the root, lest a lost mount be written under
+        staged = f"{STAGING}/{uuid4().hex}"
+        # But not the root, lest a lost mount be written under.
+        Path(self.path(STAGING)).mkdir(exist_ok=True)
         try:
-            with staged.open("wb") as file:
-                file.write(data)
+            with Path(self.path(staged)).open("wb") as file:
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
-            target.parent.mkdir(parents=True, exist_ok=True)
-            staged.replace(target)
+            self.move(staged, name)
         finally:
-            staged.unlink(missing_ok=True)
-        _sync_folder(target.parent)
+            self.delete(staged)
 
-    def write_table(self, name: str, table: pa.Table) -> None:
-        sink = pa.BufferOutputStream()
-        pq.write_table(table, sink, compression="zstd")
-        self.write(name, sink.getvalue())
+    def move(self, name: str, target: str) -> None:
+        """Replaces the target in one step."""
+        if not self.is_local:
+            self.filesystem.move(self.path(name), self.path(target))
+            return
+        destination = Path(self.path(target))
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        Path(self.path(name)).replace(destination)
+        _sync_folder(destination.parent)
 
     def delete(self, name: str) -> None:
         with suppress(FileNotFoundError):
             self.filesystem.delete_file(self.path(name))
 
-    def clear_staging(self) -> None:
-        """Remove what killed writers left."""
+    def delete_folder(self, name: str) -> None:
         if self.is_local:
-            shutil.rmtree(Path(self.root, _STAGING), ignore_errors=True)
+            shutil.rmtree(self.path(name), ignore_errors=True)
+        else:
+            with suppress(FileNotFoundError):
+                self.filesystem.delete_dir(self.path(name))
 
 
 def _sync_folder(folder: Path) -> None:

@@ -75,15 +75,20 @@ def filesystem_of(location: str) -> tuple[fs.FileSystem, str]:
     return _s3(path.partition("/")[0], variables), path.rstrip("/")
 
 
+def s3_endpoint() -> str | None:
+    endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+    return endpoint if not endpoint or "://" in endpoint else f"https://{endpoint}"
+
+
 @cache
 def _s3(bucket: str, variables: frozenset[tuple[str, str]]) -> fs.S3FileSystem:
     """One client for each bucket, so that connections and credentials are reused."""
     setting = dict(variables).get
-    endpoint = setting("AWS_ENDPOINT_URL_S3") or setting("AWS_ENDPOINT_URL")
+    endpoint = s3_endpoint()
     region = setting("AWS_REGION") or setting("AWS_DEFAULT_REGION")
     return fs.S3FileSystem(
         region=region or ("us-east-1" if endpoint else fs.resolve_s3_region(bucket)),
-        endpoint_override=endpoint,
+        endpoint_override=endpoint or None,
         connect_timeout=10,
         request_timeout=30,
     )

@@ -1,8 +1,7 @@
 """Marking a folder as vcd's, with the version of its format, and refusing any other folder."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
@@ -10,7 +9,6 @@ from pyarrow import fs
 
 from vcd.errors import UsageError
 from vcd.storage.folder import Folder
-from vcd.storage.locks import locked
 
 Kind = Literal["store", "output"]
 
@@ -30,17 +28,16 @@ def check_ownership(folder: Folder, kind: Kind) -> None:
         )
 
 
-@contextmanager
-def claimed(folder: Folder, kind: Kind) -> Iterator[Callable[[], None]]:
-    """Mark and lock a checked folder. Yields a call that raises if the lock has been lost."""
+def claim(folder: Folder, kind: Kind) -> None:
+    """Mark a checked folder, and bring one of format 1 up to date."""
     if folder.is_local:
         Path(folder.root).mkdir(parents=True, exist_ok=True)
-    with locked(folder, kind) as confirm:
-        folder.clear_staging()
-        marker = json.dumps({"format": FORMAT}).encode() + b"\n"
-        if folder.read(MARKERS[kind]) != marker:
-            folder.write(MARKERS[kind], marker)
-        yield confirm
+    marker = json.dumps({"format": FORMAT}).encode() + b"\n"
+    if folder.read(MARKERS[kind]) != marker:
+        folder.write(MARKERS[kind], marker)
+    if kind == "store" and folder.info("paths.parquet").is_file:
+        with suppress(FileNotFoundError):  # another run was quicker
+            folder.move("paths.parquet", "paths/format-1.parquet")
 
 
 def check_format(folder: Folder, kind: Kind) -> None:

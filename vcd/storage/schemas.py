@@ -5,10 +5,9 @@ from typing import Any
 import pyarrow as pa
 
 from vcd.match import Box
+from vcd.storage.records import INSTANT
 
 Row = dict[str, Any]
-
-INSTANT = pa.timestamp("us", tz="UTC")
 
 MATCHES = pa.schema(
     [
@@ -90,8 +89,17 @@ RUNS = pa.schema(
         *((name, pa.string()) for name in ("method", "settings", "version")),
         *((name, pa.int64()) for name in ("read", "partial", "failed", "skipped", "fingerprinted")),
         *((name, pa.int64()) for name in ("pairs_searched", "candidates", "postponed")),
-        *((name, pa.int64()) for name in ("comparisons", "matches", "new_matches")),
+        *((name, pa.int64()) for name in ("comparisons", "keys_shuffled")),
+        *((name, pa.int64()) for name in ("matches", "new_matches")),
         *((f"{stage}_seconds", pa.float64()) for stage in ("fingerprint", "search", "verify")),
         ("seconds", pa.float64()),
     ]
 )
+
+#: The columns that the tables of format 1 lack.
+NEW_IN_FORMAT_2 = {
+    **dict.fromkeys(["matches", "history"], "query_programme video_programme"),
+    "files": "frame_rate bit_depth hdr sound_tracks subtitle_tracks programmes",
+    "groups": "reason",
+    "runs": "keys_shuffled",
+}

@@ -17,11 +17,12 @@ from vcd.errors import UsageError
 from vcd.media.identity import content_id
 from vcd.media.video import Video
 from vcd.methods.protocol import Fingerprint
-from vcd.pipeline.search_steps import Searching, Unit
+from vcd.pipeline.matching import QueryIndex
 from vcd.settings import Settings
-from vcd.storage.batches import describe_batch, fingerprint_columns, write_batch
+from vcd.storage.batches import BatchRow, Description
 from vcd.storage.folder import Folder
-from vcd.storage.shelf import Shelf
+from vcd.storage.store import FingerprintStore
+from vcd.storage.table import Place
 
 _QUERIES, _QUERY_SECONDS, _TIMED_ALONE = 100, 30, 7
 _BATCH_SECONDS = 3600
@@ -37,13 +38,14 @@ def search(bench: Bench) -> None:
     runner = Runner(Settings(), unrelated(bench), bench.work)
     queries = _queries(bench, runner)
     with scratch(bench.work) as folder:
-        shelf = _stocked(Folder(str(folder)), runner, bench.hours)
+        store = _stocked(Folder(str(folder)), runner, bench.hours)
         size = sum(path.stat().st_size for path in folder.rglob("*.parquet"))
-        units: list[Unit] = []
-        listing = cpu_seconds(lambda: units.extend(_units(shelf)))
+        places: list[Place] = []
+        listing = cpu_seconds(lambda: places.extend(_places(store)))
 
         def run(block: list[Fingerprint]) -> None:
-            Searching(shelf, block, list(map(str, range(len(block))))).work(units, lambda: None)
+            index = QueryIndex(store.method, enumerate(block))
+            list(index.search(enumerate(store.read("archive", places))))
 
         run(queries[:1])  # loads the compiled code
         alone = [[query] for query in queries[:: max(1, len(queries) // _TIMED_ALONE)]]
@@ -58,7 +60,7 @@ def search(bench: Bench) -> None:
     )
     print(
         f"\nThe store repeats the fingerprints of {len(runner.archive)} videos under "
-        f"{len(units)} names, in {size / 1e6 / bench.hours:.2f} MB an hour without probes. "
+        f"{len(places)} names, in {size / 1e6 / bench.hours:.2f} MB an hour without probes. "
         f"Listing its rows, once for a scan, takes another {listing:.2f} s."
     )
 
@@ -81,28 +83,26 @@ def _queries(bench: Bench, runner: Runner) -> list[Fingerprint]:
     ]
 
 
-def _stocked(folder: Folder, runner: Runner, hours: float) -> Shelf:
+def _stocked(folder: Folder, runner: Runner, hours: float) -> FingerprintStore:
     codebook = io.BytesIO()
     np.savez(codebook, allow_pickle=False, **runner.method.codebook)
-    shelf = Shelf(folder, "shelf", type(runner.method), runner.settings, codebook.getvalue())
-    layout, supply = runner.method.layout("archive"), enumerate(cycle(runner.videos))
+    store = FingerprintStore(
+        folder, "store", type(runner.method), runner.settings, codebook.getvalue()
+    )
+    supply = enumerate(cycle(runner.videos))
     stored = 0.0
     while stored < 3600 * hours:
-        rows: list[dict[str, object]] = []
+        rows: list[BatchRow] = []
         full = min(stored + _BATCH_SECONDS, 3600 * hours)
         # Repeats within a file would compress away.
         while stored < full and len(rows) < len(runner.videos):
             number, video = next(supply)
-            rows.append({"key": digest(number), "part": 0, **fingerprint_columns(video, layout)})
+            rows.append(BatchRow(Description(digest(number), 0.0, part=0), None, video))
             stored += video.end - video.start
-        write_batch(folder, shelf.batches_of("archive"), rows)
-    return shelf
+        store.write("archive", rows)
+    return store
 
 
-def _units(shelf: Shelf) -> list[Unit]:
-    within = shelf.batches_of("archive")
-    return [
-        Unit(row["key"], [place], row["bytes"])
-        for file in shelf.folder.children(within)
-        for place, row in describe_batch(shelf.folder, f"{within}/{file.base_name}")
-    ]
+def _places(store: FingerprintStore) -> list[Place]:
+    groups = store.table("archive").select("place").groups()
+    return [Place(**place) for rows in groups for place in rows["place"].to_pylist()]

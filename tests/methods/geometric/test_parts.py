@@ -139,12 +139,13 @@ def test_alignment_recovers_a_warp(seed):
 
 
 @pytest.mark.parametrize("across", [-2, -0.97, -0.95, -0.93, 0.9, 0.93, 0.95, 2])
-def test_pictures_that_barely_overlap_can_be_compared(across):
-    image = detail(picture(0), (64, 40))
+def test_a_sliver_of_another_picture_is_no_likeness(across):
+    image, other = (detail(picture(seed), (64, 40)) for seed in (0, 1))
     for transform in ([[1, 0, across], [0, 1, 0]], [[1, 0, 0], [0, 1, across]]):
         transform = np.array([*transform, [0, 0, 1]])
         template = Template.of(image, overlap(transform, (64, 40), (64, 40)))
-        assert -1 <= template.fit(image, slid(image, image, transform), 3)[0] <= 1
+        likeness, _ = template.fit(other, slid(image, other, transform), 3)
+        assert likeness == 0 if abs(across) > 1 else likeness < 0.5
 
 
 def test_a_plain_copy_shares_the_whole_picture():

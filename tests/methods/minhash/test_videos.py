@@ -7,9 +7,9 @@ import pytest
 from vcd.demo.scenes import film
 from vcd.media.encoding import write_video
 from vcd.media.video import Video
-from vcd.methods.local import search_files
 from vcd.methods.minhash.method import Minhash
 from vcd.methods.stretches import joined
+from vcd.pipeline.compare import search_files
 from vcd.settings import Settings
 
 FPS = 5

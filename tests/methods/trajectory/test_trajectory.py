@@ -10,8 +10,8 @@ import pytest
 from vcd.demo.scenes import FPS
 from vcd.media.encoding import write_video
 from vcd.media.video import Video
-from vcd.methods.local import search_files
 from vcd.methods.trajectory.method import Trajectory
+from vcd.pipeline.compare import search_files
 from vcd.settings import Settings
 from vcd.settings.trajectory import TrajectorySettings
 

@@ -29,6 +29,7 @@ SHORTEST_QUERY = 1.5
 
 class Geometric(Method):
     deduplicates = True
+    key_type = keys.KEY
 
     @classmethod
     def make_codebook(cls, settings: Settings, examples: Callable[[], np.ndarray]) -> Arrays:

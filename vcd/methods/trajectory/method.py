@@ -39,7 +39,8 @@ class Trajectory(Method):
 
     @classmethod
     def fingerprint_settings(cls, settings: Settings) -> dict[str, Any]:
-        return {name: getattr(settings.trajectory, name) for name in _FINGERPRINT_SETTINGS.split()}
+        own = {name: getattr(settings.trajectory, name) for name in _FINGERPRINT_SETTINGS.split()}
+        return own | ({"seed": settings.seed} if settings.seed else {})  # format 1 names no seed
 
     def layout(self, role: Role) -> dict[str, np.dtype]:
         words = len(self.codebook["centres"])

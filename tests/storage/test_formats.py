@@ -1,0 +1,81 @@
+"""Later versions must go on from what format 1 wrote, so format_1.tar.xz is never made anew.
+
+It holds a drawn film, its opening as a query, and the output and store of
+`vcd scan archive --queries queries --out out`, run in /srv/example.
+format_1_sampled.tar.xz is the same, but the film is padded so that its id is of a sample, and it
+is also the smaller of two programmes in broadcast.ts. Packing cut the files' times to seconds.
+"""
+
+import json
+import tarfile
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+
+import vcd
+from tests.media.footage import ffmpeg
+from vcd.match import TIMES
+
+
+@pytest.fixture
+def old(tmp_path, request):
+    packed = Path(__file__).with_name(f"{getattr(request, 'param', 'format_1')}.tar.xz")
+    with tarfile.open(packed) as tar:
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)  # Python 3.11.4 and later
+        tar.extractall(tmp_path)
+    return tmp_path
+
+
+def scan(folder):
+    return vcd.scan(folder / "archive", folder / "queries", folder / "out")
+
+
+def table(folder, name):
+    return pq.read_table(folder / "out" / name).to_pylist()
+
+
+def test_every_table_opens_whole(old):
+    rows = {name: len(table(old, name)) for name in ("matches", "history", "files", "runs")}
+    assert rows == {"matches": 1, "history": 1, "files": 2, "runs": 1}
+    stored = [pq.read_table(file).num_rows for file in old.glob("out/store/**/*.parquet")]
+    assert len(stored) == 3 and all(stored)
+
+
+def test_a_rescan_fingerprints_nothing_and_keeps_the_matches(old, spark):
+    (before,) = table(old, "matches")
+    summary = scan(old)
+    assert (summary.fingerprinted, summary.new_matches) == (0, 0)
+    moved = {"query": str(old / "queries/opening.mp4"), "video": str(old / "archive/film.mp4")}
+    (after,) = table(old, "matches")
+    assert {name: after[name] for name in before} == before | moved
+    assert not list(old.glob("out/state/*.json*"))
+    assert [row["first_seen"] for row in table(old, "history")] == [before["first_seen"]]
+
+
+def test_a_new_query_is_found_from_the_stored_fingerprints(old, spark):
+    ffmpeg(old, "-i archive/film.mp4 -ss 3", "queries/ending.mp4")
+    summary = scan(old)
+    assert (summary.fingerprinted, summary.matches, summary.new_matches) == (1, 2, 1)
+    (found,) = [row for row in table(old, "matches") if row["query"].endswith("ending.mp4")]
+    assert (found["video_start"], found["video_end"]) == pytest.approx((3, 6), abs=0.3)
+
+
+@pytest.mark.parametrize("old", ["format_1_sampled"], indirect=True)
+def test_only_further_programmes_are_fingerprinted(old, spark, monkeypatch):
+    (before,) = table(old, "matches")
+    monkeypatch.setattr("vcd.pipeline.tidy.MOST_SMALL_FILES", 1)
+    summary = scan(old)
+    assert (summary.fingerprinted, summary.matches, summary.new_matches) == (1, 2, 1)
+    rows = {row["video_programme"]: row for row in table(old, "matches")}
+    assert rows[None]["first_seen"] == before["first_seen"]
+    assert rows[None]["video_id"].startswith(f"{before['video_id']}-")
+    assert all(rows[2][name] == pytest.approx(before[name], abs=0.1) for name in TIMES)
+    for marker in ("out/vcd-output.json", "out/store/vcd-store.json"):
+        assert json.loads((old / marker).read_text()) == {"format": 2}
+
+    files = table(old, "files")
+    assert [(row["bit_depth"], row["programmes"]) for row in files] == [(8, 1), (8, 2), (8, 1)]
+    (old / "out/last-run.json").unlink()
+    assert scan(old).fingerprinted == 0
+    assert table(old, "files") == files

@@ -1,0 +1,178 @@
+"""Fingerprint: bring the store up to date with the inventory, and say what it holds."""
+
+import io
+from functools import partial
+from importlib.metadata import version
+from typing import NamedTuple
+
+import numpy as np
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from vcd.digests import digest, source_digest
+from vcd.errors import UnavailableError, UsageError
+from vcd.methods import method_named
+from vcd.methods.protocol import Role
+from vcd.methods.stretches import TRAINING_FILES
+from vcd.pipeline.catalog import POSTPONED, Cataloguing, Copies, FileFacts, Fingerprinted, Reading
+from vcd.pipeline.inventory import SAMPLE, with_errors
+from vcd.pipeline.mappers.fingerprinting import Fingerprinting
+from vcd.pipeline.mappers.sampling import Examples, Sampling
+from vcd.pipeline.run import Run
+from vcd.pipeline.sources import Source
+from vcd.spark.mapping import run_mapper
+from vcd.spark.reducing import Keyed, reduce_groups
+from vcd.storage.batches import Description, StoredRow
+from vcd.storage.records import from_arrow, schema_of
+from vcd.storage.store import FingerprintStore
+from vcd.storage.table import Table
+
+_LACKS = {
+    "archive": "no readable video in the archive",
+    "query": "no usable query",
+    "ignore": "no usable clip to ignore",
+}
+
+
+class Catalog(NamedTuple):
+    """What the later stages start from, for one kind of evidence."""
+
+    store: FingerprintStore
+    inventory: Table
+    facts: Table  # of `FileFacts`
+    programmes: Table  # of `Fingerprinted`
+
+
+def decoder_version() -> str:
+    return digest([source_digest("media/*.py"), version("av")])
+
+
+def fingerprint(run: Run, inventory: Table) -> Catalog:
+    """In rounds: queries before the archive, and long files' stretches after they are probed."""
+    with run.timing("fingerprint"):
+        examples = partial(_draw_examples, run, inventory)
+        store, decoder = FingerprintStore.open(run.store, run.settings, examples), decoder_version()
+        while True:
+            stored = stored_rows(run, store)
+            key = "side || " + SAMPLE
+            facts, programmes, readings = reduce_groups(
+                run.cluster,
+                [
+                    Keyed(_copies(run, inventory), Copies, key.format("content_id")),
+                    Keyed(stored, StoredRow, key.format("description.key")),
+                ],
+                Cataloguing(run.id, decoder),
+                *(FileFacts, Fingerprinted, Reading),
+            )
+            catalog = Catalog(store, inventory, facts, programmes)
+            side: Role = "query" if readings.total("is_query") else "archive"
+            if side == "archive":
+                _require_usable(run, catalog, ["query", "ignore"])
+            if not readings.files():
+                break
+            mapper = Fingerprinting(store, side, run.postponed, run.id, decoder, run.locations)
+            items = run.cluster.read(readings).where(F.col("is_query") == (side == "query"))
+            meter = run.meter(f"fingerprint {'queries' if side == 'query' else side}")
+            run_mapper(
+                run.cluster, mapper, items, meter, "struct(path, part)", ["-cost", "path", "part"]
+            )
+    if run.postponed.files():
+        run.check_sources()
+    _require_usable(run, catalog, ["archive"])
+    return catalog
+
+
+def stored_rows(run: Run, store: FingerprintStore) -> DataFrame:
+    """`StoredRow`, with its side."""
+    names = schema_of(Description).names
+    archive, queries = (
+        run.cluster.read(store.table(side).select(*names, "place")).selectExpr(
+            f"'{side}' as side",
+            f"struct({', '.join(f'`{name}`' for name in names)}) as description",
+            "concat_ws('/', key, cast(floor(1000 * modified) as string), string(part), run) as id",
+            "place",
+        )
+        for side in ("archive", "query")
+    )
+    return archive.union(queries) if len(run.locations) > 1 else archive
+
+
+def described_files(run: Run, catalog: Catalog) -> DataFrame:
+    """The inventory, with each file's `FileFacts`, status and reason."""
+    files = with_errors(run, run.cluster.read(catalog.inventory)).withColumnRenamed("reason", "why")
+    facts = run.cluster.read(catalog.facts)
+    status = "case kind when 'skipped' then kind else coalesce(status, 'failed') end"
+    reason = f"""case kind
+        when 'skipped' then why
+        when 'unlisted' then 'cannot be listed: ' || why
+        else coalesce('{POSTPONED}' || error, reason)
+    end"""
+    joined = files.join(facts, ["side", "content_id", "extension"], "left")
+    return joined.withColumns({"status": F.expr(status), "reason": F.expr(reason)})
+
+
+def _copies(run: Run, inventory: Table) -> DataFrame:
+    files = with_errors(run, run.cluster.read(inventory)).where("content_id is not null")
+    copy = """struct(
+        error is not null as is_postponed, not is_kept as is_expendable, is_link, modified, path
+    )"""
+    columns = {
+        "size": "max(size)",
+        "roles": "collect_set(role)",
+        "files": "count(*)",
+        "postponed": "count(error)",
+        "first": f"min({copy})",
+        "newest": f"max_by({copy}, struct(modified, path)) filter (where error is null)",
+        "name": "min(path)",
+        "real_paths": "array(min(real_path), max(real_path))",
+        "times": "collect_set(modified) filter (where contains(content_id, '-'))",
+    }
+    return files.groupBy("side", "content_id", "extension").agg(
+        *(F.expr(sql).alias(name) for name, sql in columns.items())
+    )
+
+
+def _require_usable(run: Run, catalog: Catalog, roles: list[str]) -> None:
+    usable = set()
+    for rows in catalog.programmes.select("roles").groups():
+        usable.update(rows["roles"].combine_chunks().flatten().unique().to_pylist())
+    for source in run.sources:
+        if source.role in roles and source.role not in usable:
+            raise _why_unusable(run, catalog, source)
+
+
+def _why_unusable(run: Run, catalog: Catalog, source: Source) -> Exception:
+    files = described_files(run, catalog).where(F.col("role") == source.role)
+    telling = "error is null", "status = 'skipped' and seconds is null", "path"
+    first = files.orderBy(*map(F.expr, telling)).select("path", "reason", "error").first()
+    lack = f"there is {_LACKS[source.role]} at {source.location}"
+    if first is None:
+        return UsageError(lack)
+    why = first.reason if first.path == source.location else f"{first.path}: {first.reason}"
+    may_return = first.error or (source.was_seen and source.role == "archive")
+    return (UnavailableError if may_return else UsageError)(f"{lack} ({why})")
+
+
+def _draw_examples(run: Run, inventory: Table) -> np.ndarray:
+    """From a sample of the archive that depends on its contents and the seed, and not on names."""
+    files = run.cluster.read(inventory).where("role = 'archive' and content_id is not null")
+    contents = files.groupBy("content_id").agg(F.min("path").alias("path"))
+    position = f"xxhash64(content_id, {run.settings.seed}L) as position"
+    ordered = contents.selectExpr("path", position, "1D as cost").orderBy("position")
+    count, table = contents.count(), run.cluster.scratch(schema_of(Examples))
+    wanted = min(count, TRAINING_FILES)
+    mapper = Sampling(method_named(run.settings.method), run.settings, wanted, table)
+    drawn: dict[int, bytes] = {}
+    why = "none can be read"
+    for first in range(0, count, TRAINING_FILES):
+        items = ordered.offset(first).limit(TRAINING_FILES)
+        run_mapper(run.cluster, mapper, items, run.meter("train"), "path", ["position"])
+        for each in (each for rows in table.groups() for each in from_arrow(Examples, rows)):
+            why = each.why_none or why
+            drawn |= {each.position: each.array} if each.array else {}
+        if len(drawn) >= wanted:
+            break
+        run.check_sources()
+    if not drawn:
+        raise UsageError(f"there are no readable videos in the archive to train on ({why})")
+    return np.concatenate([np.load(io.BytesIO(drawn[at])) for at in sorted(drawn)[:wanted]])

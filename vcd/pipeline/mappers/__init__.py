@@ -1,0 +1,1 @@
+"""What the map stages do with each row. These run beside the decoders, and import no Spark."""

@@ -1,0 +1,52 @@
+"""Opening a listed file on an executor, and making sure that it is still that file."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from vcd.errors import ItemError, one_line
+from vcd.media.identity import content_id, sampled_id
+from vcd.pipeline.sources import Purpose, check_exists
+from vcd.results.programme import Programme
+from vcd.spark.mapper import Heartbeat
+from vcd.storage.store import FingerprintStore
+
+if TYPE_CHECKING:
+    from vcd.media.video import Video
+
+
+class Postponed(NamedTuple):
+    """A file that is left for the next run."""
+
+    path: str
+    error: ItemError
+
+
+def open_programme(store: FingerprintStore, programme: Programme, heartbeat: Heartbeat) -> "Video":
+    """From the first of its identical files that can be read."""
+    from vcd.media.probe import Probe
+    from vcd.media.video import Video
+
+    probe = Probe.from_bytes(store.read_probe(programme.side, programme.probe))
+    for path in programme.paths:
+        try:
+            check_unchanged(path, programme.content_id)
+            return Video(path, probe, heartbeat)
+        except OSError as error:
+            failure = OSError(f"{path}: {one_line(error)}")
+    raise failure
+
+
+def check_unchanged(path: str, known_id: str) -> None:
+    if content_id(path) != sampled_id(known_id):
+        raise OSError("it changed during the run, and may still be being written")
+
+
+@contextmanager
+def watching_for_outage(locations: Mapping[Purpose, str]) -> Iterator[None]:
+    try:
+        yield
+    except OSError:
+        for role, location in locations.items():
+            check_exists(role, location)
+        raise

@@ -1,0 +1,83 @@
+"""Searching and verifying, for Spark's tasks, `vcd compare` and the benchmarks alike."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from functools import partial
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from vcd.match import Match
+from vcd.media.video import Video
+from vcd.methods.protocol import Fingerprint, Method
+from vcd.methods.stretches import joined
+from vcd.results.merge import merge_matches
+
+#: Whatever the caller knows a video by.
+Name = TypeVar("Name", bound=Hashable)
+
+
+class Found(NamedTuple, Generic[Name]):
+    """A candidate, between a stretch of a query and one of a video."""
+
+    query: Name
+    video: Name
+    query_start: float
+    video_start: float
+    evidence: Any
+    seconds: float
+
+
+class QueryIndex(Generic[Name]):
+    """Takes each video's stretches in order, with its name."""
+
+    def __init__(self, method: Method, queries: Iterable[tuple[Name, Fingerprint]]) -> None:
+        self._method = method
+        self._names, fingerprints = self._as_searched(queries)
+        self._starts = [fingerprint.start for fingerprint in fingerprints]
+        self._index = method.index(fingerprints) if fingerprints else None
+
+    def search(self, videos: Iterable[tuple[Name, Fingerprint]]) -> Iterator[Found[Name]]:
+        names, fingerprints = self._as_searched(videos)
+        for each in self._method.search(self._index, fingerprints) if self._names else ():
+            pair = self._names[each.query], names[each.video]
+            starts = self._starts[each.query], fingerprints[each.video].start
+            yield Found(*pair, *starts, each.evidence, each.seconds)
+
+    def _as_searched(
+        self, stretches: Iterable[tuple[Name, Fingerprint]]
+    ) -> tuple[list[Name], Sequence[Fingerprint]]:
+        parts: dict[Name, list[Fingerprint]] = defaultdict(list)
+        for name, fingerprint in stretches:
+            parts[name].append(fingerprint)
+        if self._method.whole_videos:
+            return list(parts), list(map(joined, parts.values()))
+        names = [name for name, own in parts.items() for _ in own]
+        return names, [fingerprint for own in parts.values() for fingerprint in own]
+
+
+class CandidateVerifier(Generic[Name]):
+    """Keeps the last video of each side open, as the next candidate is likely to lie in it too."""
+
+    def __init__(self, method: Method, open_video: Callable[[Name], Video]) -> None:
+        self._method, self._open_video = method, open_video
+        self._opened: dict[str, tuple[Name, Video]] = {}
+
+    def opened(self, side: str, name: Name) -> Video:
+        if side in self._opened and self._opened[side][0] != name:
+            self._opened.pop(side)[1].close()
+        if side not in self._opened:
+            self._opened[side] = name, self._open_video(name)
+        return self._opened[side][1]
+
+    def verify(self, query: Name, video: Name, evidence: Any) -> list[Match]:
+        openers = partial(self.opened, "query", query), partial(self.opened, "video", video)
+        return self._method.verify(evidence, *openers)
+
+    def matches(self, candidates: Iterable[Found[Name]]) -> dict[tuple[Name, Name], list[Match]]:
+        pieces: dict[tuple[Name, Name], list[Match]] = defaultdict(list)
+        for each in candidates:
+            pieces[each.query, each.video] += self.verify(each.query, each.video, each.evidence)
+        return {pair: merge_matches(own) for pair, own in pieces.items() if own}
+
+    def close(self) -> None:
+        while self._opened:
+            self._opened.popitem()[1][1].close()

@@ -1,0 +1,31 @@
+"""What an output remembers from run to run, until it is told otherwise."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field, fields
+from typing import Self
+
+from vcd.errors import UsageError
+from vcd.evaluate.metrics import Copy
+from vcd.storage.folder import Folder
+
+_FILE = "options.json"
+
+
+@dataclass(frozen=True)
+class Options:
+    """What was not given is None."""
+
+    ignore: str | None = None
+    keep: list[str] | None = None
+    verdicts: list[Copy] | None = field(default=None, repr=False)
+
+    def with_remembered(self, out: Folder, forget: Collection[str]) -> Self:
+        names = [each.name for each in fields(self)]
+        if unknown := set(forget) - set(names):
+            raise UsageError(f"--forget takes {', '.join(names)}, not {min(unknown)!r}")
+        saved = vars(out.read_json(_FILE, Options) or Options())
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        return type(self)(**{name: saved[name] for name in names if name not in forget} | given)
+
+    def remember(self, out: Folder) -> None:
+        out.write_json(_FILE, self)

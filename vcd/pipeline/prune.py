@@ -1,0 +1,133 @@
+"""`vcd prune`: take out of a store all that it holds of videos that no longer exist."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from pyarrow.fs import FileType
+from pyspark.sql import functions as F
+
+from vcd.errors import UnavailableError, UsageError
+from vcd.media.identity import content_id, sampled_id
+from vcd.pipeline.run import Run, begin, own_folder
+from vcd.pipeline.sources import holds_videos
+from vcd.progress import Progress
+from vcd.settings import Settings
+from vcd.spark.reducing import Keyed, map_partitions, reduce_groups
+from vcd.storage.batches import batch_table
+from vcd.storage.folder import Folder
+from vcd.storage.listing import walk
+from vcd.storage.locks import locked
+from vcd.storage.ownership import MARKERS
+from vcd.storage.store import KnownPath, SeenSource, known_paths
+from vcd.storage.table import Place, Table
+from vcd.summary import Pruned
+
+
+class _Present(NamedTuple):
+    content_id: str
+
+
+class _Row(NamedTuple):
+    place: Place
+
+
+class _Removed(NamedTuple):
+    rows: int
+    bytes: int
+
+
+def run_prune(location: str, missing_too: bool, settings: Settings, progress: Progress) -> Pruned:
+    store = own_folder(location, "store")
+    if not store.info(MARKERS["store"]).is_file:
+        raise UsageError(f"{store.location} is no store; that of an output is OUT/store")
+    with begin([], store, None, settings, progress) as run, locked(store, "store"):
+        missing = _missing_sources(store)
+        if missing and not missing_too:
+            raise UnavailableError(
+                f"{min(missing.values())} held videos and holds none now, as if a mount were lost; "
+                "if they are gone for good, pass --missing-too"
+            )
+        pruned = run.through(partial(_prune, run, missing_too))
+        for record in missing:
+            store.delete(record)
+        return pruned
+
+
+def _missing_sources(store: Folder) -> dict[str, str]:
+    """By the name of its record: a source, or a mount in it, that has no videos."""
+    missing = {}
+    for name in (f"sources/{file.base_name}" for file in store.children("sources")):
+        if name.endswith(".json") and (seen := store.read_json(name, SeenSource)):
+            for location in [seen.location, *seen.mounts]:
+                if not holds_videos(location):
+                    missing[name] = location
+    return missing
+
+
+def _prune(run: Run, missing_too: bool) -> Pruned:
+    cluster, paths = run.cluster, known_paths(run.store)
+    # Listed first, so that what a scan adds meanwhile is left alone.
+    stored = [
+        (table, cluster.save(cluster.read(table.select(column, "place")).toDF("key", "place")))
+        for table, column in [
+            *((table, "key") for table in _batch_tables(run.store)),
+            (paths, "content_id"),
+        ]
+    ]
+    known = cluster.read(paths).repartition(cluster.cores * 8, "path")
+    (present,) = map_partitions(cluster, known, KnownPath, _still_there, _Present)
+    if paths.files() and not (present.files() or missing_too):
+        raise UnavailableError(
+            "none of the store's files exists; if that is so, pass --missing-too"
+        )
+    stretches = size = 0
+    for table, rows in stored:
+        ids = cluster.read(rows).withColumn("content_id", F.regexp_extract("key", "^[^#.]*", 0))
+        gone = Keyed(ids.join(cluster.read(present), "content_id", "anti"), _Row, "place.file")
+        (removed,) = reduce_groups(cluster, [gone], partial(_rewrite, table), _Removed)
+        table.delete(table.set_aside())
+        stretches += removed.total("rows") if table is not paths else 0
+        size += removed.total("bytes")
+    return Pruned(run.store.location, stretches, size)
+
+
+def _batch_tables(store: Folder) -> Iterator[Table]:
+    def folders(within: str) -> list[str]:
+        found = (each for each in store.children(within) if each.type == FileType.Directory)
+        return [f"{within}/{each.base_name}".lstrip("/") for each in found]
+
+    for home in (name for name in folders("") if store.info(f"{name}/settings.json").is_file):
+        yield from (batch_table(store, name) for part in folders(home) for name in folders(part))
+
+
+def _still_there(paths: Iterator[KnownPath]) -> Iterator[_Present]:
+    for known in paths:
+        sample = sampled_id(known.content_id)
+        try:
+            entry = next(walk(known.path), None)
+            if not entry or entry.path != known.path or entry.size != known.size:
+                continue
+            if entry.modified != known.modified and content_id(known.path) != sample:
+                continue
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            pass  # it may still be there
+        yield from (_Present(known.content_id), _Present(sample))
+
+
+def _rewrite(table: Table, gone: list[_Row]) -> Iterator[_Removed]:
+    name = gone[0].place.file
+    file, before = table.open(name), table.folder.info(table.path(name)).size
+    metadata, rows = file.metadata(), file.whole()
+    firsts = np.cumsum(
+        [0, *(metadata.row_group(n).num_rows for n in range(metadata.num_row_groups))]
+    )
+    stays = np.ones(len(rows), bool)
+    stays[[firsts[place.group] + place.row for (place,) in gone]] = False
+    after = table.append(rows.filter(pa.array(stays))) if stays.any() else 0
+    table.delete([name])
+    yield _Removed(len(gone), max(before - after, 0))

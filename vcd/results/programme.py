@@ -1,0 +1,34 @@
+"""What every stage after fingerprinting knows of a video."""
+
+from typing import NamedTuple
+
+from vcd.methods.protocol import Role
+from vcd.spans import Span
+from vcd.storage.table import Place
+
+
+class Programme(NamedTuple):
+    """A programme that has fingerprints, whichever files hold it. Most files have one."""
+
+    key: str  # its `id`, and a digest of which fingerprints it has
+    side: Role
+    content_id: str
+    number: int | None  # if the file has several
+    seconds: float
+    width: int
+    height: int
+    probe: Place
+    paths: tuple[str, ...]  # some of its identical files, beginning with the one to keep
+    name: str  # the first of all their paths
+    copies: int
+    only_file: str | None  # the real path, unless they are several files
+    modified: float  # this and what follows are of the one to keep
+    is_preferred: bool = False  # named by --keep
+    is_unreadable: bool = False  # just now
+    is_damaged: bool = False
+    has_unread_pictures: bool = False
+    ignored: tuple[Span, ...] = ()
+
+    @property
+    def id(self) -> str:
+        return self.key.partition("@")[0]
