@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from scripts.operations import cluster, growth, kills, sizing
+from scripts.operations import cluster, growth, kills, scale, sizing
 
 CHECKS: dict[str, Callable[..., bool]] = {
     "kills": kills.check,
@@ -17,6 +17,9 @@ CHECKS: dict[str, Callable[..., bool]] = {
     "cores": growth.cores,
     "long-file": growth.long_file,
     "many-queries": growth.many_queries,
+    "matches": scale.matches,
+    "files": scale.files,
+    "queries": scale.queries,
     "sizing": sizing.measure,
 }
 

@@ -63,8 +63,9 @@ class Site:
 @pytest.fixture
 def use_method(monkeypatch):
     def use(method):
-        for module in ("storage.store", "pipeline.fingerprint", "pipeline.unchanged"):
+        for module in ("storage.store", "pipeline.fingerprint"):
             monkeypatch.setattr(f"vcd.{module}.method_named", lambda name: method)
+        monkeypatch.setattr("vcd.pipeline.unchanged.source_digest", lambda _: method.__name__)
 
     return use
 

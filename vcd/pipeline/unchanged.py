@@ -8,7 +8,6 @@ from pyarrow.fs import FileType
 
 from vcd.digests import digest, source_digest
 from vcd.errors import VcdError
-from vcd.methods import method_named
 from vcd.pipeline.run import Run
 from vcd.storage.folder import Folder
 from vcd.summary import Summary
@@ -43,7 +42,7 @@ def _record(run: Run) -> str:
 def _digest(run: Run, options: object) -> str:
     settings = asdict(run.settings)
     del settings["run"]["spark"]
-    code = source_digest("**/*.py"), version("av"), method_named(run.settings.method).__qualname__
+    code = source_digest("**/*.py"), version("av")
     sources = [(source.role, source.location, source.digest) for source in run.sources]
     stored = [_contents(run.store, set())]
     if run.home is not run.store:

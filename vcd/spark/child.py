@@ -41,6 +41,7 @@ def serve(requests: Connection, replies: Connection) -> None:
         if action == "load":
             mapper = result = None  # the last block of queries goes before the next arrives
             gc.collect()
+            gc.freeze()  # what is left are modules, which the next collection can pass by
             mapper = pickle.loads(payload)
         elif action == "map":
             result = _attempt(mapper.map, *from_dicts(mapper.item_type, [payload]), heartbeat)

@@ -1,10 +1,12 @@
 """Tables as DataFrames, and back. Spark has no jars for S3, so executors use pyarrow."""
 
+import gc
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import count
 
 import pyarrow as pa
@@ -127,8 +129,15 @@ def _in_task(
     try:
         for rows in function(batches):
             yield from rows.to_batches()
+        _freeze_modules(len(sys.modules))
     except OSError as error:
         raise UnavailableError(f"an executor cannot use storage: {one_line(error)}") from None
+
+
+@cache
+def _freeze_modules(count: int) -> None:
+    """After each import, so that Spark's garbage collection after every task passes them by."""
+    gc.freeze()
 
 
 def _for_each_number(

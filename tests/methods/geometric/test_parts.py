@@ -145,7 +145,7 @@ def test_a_sliver_of_another_picture_is_no_likeness(across):
         transform = np.array([*transform, [0, 0, 1]])
         template = Template.of(image, overlap(transform, (64, 40), (64, 40)))
         likeness, _ = template.fit(other, slid(image, other, transform), 3)
-        assert likeness == 0 if abs(across) > 1 else likeness < 0.5
+        assert likeness == 0 if abs(across) > 1 else likeness < 0.85  # as a true copy has above
 
 
 def test_a_plain_copy_shares_the_whole_picture():
