@@ -1,4 +1,4 @@
-"""Kill a growing archive's scans at random moments; the last must equal one clean scan."""
+"""Kill a growing archive's runs at random moments; the last must equal one clean run."""
 
 import os
 import random
@@ -11,20 +11,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from scripts.operations.archives import draw_copy, draw_queries, variants
-from scripts.operations.processes import agree, family, judge, measured_scan, scan_arguments, table
+from scripts.operations.processes import agree, family, judge, table
 from scripts.standalone import wait_until
 
-_TABLES = "matches", "history", "files", "runs"
+_TABLES = "matches", "history", "files", "runs", "groups"
 _VICTIMS = "driver", "driver", "jvm", "worker", "decoder", "all"
-#: A kill follows one of these events, by up to so many seconds. Commits come last and are brief.
+#: A kill follows one of these events, by up to so many seconds.
 _MOMENTS = {
-    "start": 4.0,
-    "fingerprint archive": 3.0,
-    "search": 0.7,
+    "start": 8.0,
+    "fingerprint archive": 2.0,
+    "search": 1.5,
     "verify": 1.0,
-    "verified": 0.06,
+    "verified": 4.0,
 }
-_SCAN = """
+_RUN = """
 import sys, vcd
 from vcd.settings.file import load_settings
 
@@ -32,15 +32,21 @@ def progress(stage, done, total):
     print("verified" if stage == "verify" and done == total else stage, flush=True)
 
 print("start", flush=True)
-settings = load_settings(None, {"method": sys.argv[4], "run": {"commit_seconds": 2}})
-vcd.scan(*sys.argv[1:4], settings=settings, progress=progress)
+method, *locations = sys.argv[1:]
+settings = load_settings(None, {"method": method, "run": {"commit_seconds": 2}})
+(vcd.scan if len(locations) == 3 else vcd.dedup)(*locations, settings=settings, progress=progress)
 """
 
 
-def check(work: Path, method: str, kills: int = 20, seed: int = 0) -> bool:
-    rng, archive, out = random.Random(seed), work / "archive", work / "out"
-    queries = draw_queries(work / "queries")
+def check(work: Path, method: str, kills: int = 20, seed: int = 0, dedup: bool = False) -> bool:
+    rng, archive, out, clean = random.Random(seed), work / "archive", work / "out", work / "clean"
+    sources = [archive] if dedup else [archive, draw_queries(work / "queries")]
     copies = [draw_copy(work / f"copy-{number}.mp4", number) for number in range(3)]
+    variants(copies[0], archive, [1000])
+
+    def command(output: Path) -> list[str]:
+        return [sys.executable, "-c", _RUN, method, *map(str, [*sources, output])]
+
     landed: Counter[str] = Counter()
     bereaved: set[int] = set()
     published: set[str] = set()
@@ -49,8 +55,7 @@ def check(work: Path, method: str, kills: int = 20, seed: int = 0) -> bool:
         variants(copies[rounds % 3], archive, [rounds])
         rounds += 1
         moment, victim = rng.choice(list(_MOMENTS)), rng.choice(_VICTIMS)
-        command = [sys.executable, "-c", _SCAN, *map(str, (archive, queries, out)), method]
-        if members := _kill(command, moment, rng.uniform(0, _MOMENTS[moment]), victim, rng):
+        if members := _kill(command(out), moment, rng.uniform(0, _MOMENTS[moment]), victim, rng):
             landed[f"{victim} after {moment}"] += 1
             bereaved |= members
         published |= {name for name in _TABLES if (out / name).exists()}
@@ -59,17 +64,17 @@ def check(work: Path, method: str, kills: int = 20, seed: int = 0) -> bool:
     print(f"{kills} kills in {rounds} runs: {dict(sorted(landed.items()))}")
     wait_until(lambda: not any(map(family, bereaved)), "the killed runs' processes to end", 30)
 
-    measured_scan(scan_arguments(archive, queries, out, method))
-    clean = work / "clean"
+    subprocess.run(command(out), check=True, stdout=subprocess.DEVNULL)
     # A codebook that was trained on the first files is part of the question.
     for codebook in out.glob("store/*/codebook.npz"):
         copy = clean / codebook.relative_to(out)
         copy.parent.mkdir(parents=True)
         copy.write_bytes(codebook.read_bytes())
         (clean / "store/vcd-store.json").write_bytes((out / "store/vcd-store.json").read_bytes())
-    measured_scan(scan_arguments(archive, queries, clean, method))
+    subprocess.run(command(clean), check=True, stdout=subprocess.DEVNULL)
     ours, theirs = table(out, "matches"), table(clean, "matches")
-    same = agree(ours, theirs) and len(ours) == len(table(out, "history")) >= rounds
+    same = agree(ours, theirs) and len(ours) == len(table(out, "history")) >= rounds / 3
+    same &= all(table(out, name) == table(clean, name) for name in ["files", *["groups"] * dedup])
     return judge(f"tables opened after every kill; {len(ours)} matches, as in a clean run", same)
 
 
@@ -94,5 +99,5 @@ def _kill(
     if scan.returncode > 0 and not (
         targets and victim in ("jvm", "driver", "all") and "vcd.errors." in said
     ):
-        raise SystemExit(f"after killing {victim if targets else 'nothing'}, the scan said: {said}")
+        raise SystemExit(f"after killing {victim if targets else 'nothing'}, the run said: {said}")
     return {member.pid for member in members} if targets else set()

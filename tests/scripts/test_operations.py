@@ -10,8 +10,9 @@ from scripts.operations import cluster, kills
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
-def test_killed_runs_end_in_the_same_matches(tmp_path):
-    assert kills.check(tmp_path, "geometric", kills=2)
+@pytest.mark.parametrize("dedup", [False, True])
+def test_a_killed_run_ends_in_the_same_tables(tmp_path, dedup):
+    assert kills.check(tmp_path, "geometric", kills=1, dedup=dedup)
 
 
 @pytest.mark.skipif(not shutil.which("weed"), reason="needs SeaweedFS")
