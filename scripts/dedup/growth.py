@@ -15,7 +15,7 @@ from scripts.dedup.duplicates import Duplicate
 from scripts.operations.processes import cpu_seconds
 from vcd.media.identity import full_id
 from vcd.methods.protocol import Fingerprint
-from vcd.pipeline.catalog import Fingerprinted, Stretch
+from vcd.pipeline.catalog.rows import Fingerprinted, Stretch
 from vcd.pipeline.fingerprint import Catalog
 from vcd.pipeline.run import Run, begin
 from vcd.pipeline.self_join import nominate

@@ -59,7 +59,7 @@ def _stored_videos(work: Path, method: str, most: int, side: Role) -> bool:
         rows = pa.concat_tables(table.open(file).whole() for file in table.files())
         row = rows.filter(pa.array(key == full_id(str(short)) for key in rows["key"].to_pylist()))
         (stub := work / "stub.mp4").write_bytes(short.read_bytes()[:100])
-        for numbers in chunked(range(size), lambda _: row.nbytes, 32e6):
+        for numbers in chunked(range(size), lambda _: 1, 32e6 // row.nbytes):
             ids = [full_id(str(path)) for path in variants(stub, many, numbers)]
             table.append(row.take([0] * len(ids)).set_column(0, "key", pa.array(ids)))
         results[size] = _three_scans(archive, queries, out, method)

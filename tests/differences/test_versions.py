@@ -6,7 +6,7 @@ from importlib.metadata import distribution
 import pytest
 
 from tests.media.footage import ffmpeg
-from vcd.differences.detail import Lead
+from vcd.differences.detail import Advantage
 from vcd.differences.motion import Motion
 from vcd.differences.pictures import compared_steps
 from vcd.differences.versions import compare_versions
@@ -153,6 +153,6 @@ def test_added_noise_is_no_detail(master, tmp_path, strength, why):
 
 
 def test_a_lead_at_strong_edges_alone_may_be_ringing():
-    mpeg4_copy = Lead(-0.067, -0.03, 0.015, -0.008, 0.025, 1.6, -0.69)
-    source = Lead(0.102, 0.058, 0.018, 0.046, 0.01, 2.7, 0.48)
+    mpeg4_copy = Advantage(-0.067, -0.03, 0.015, -0.008, 0.025, 1.6, -0.69)
+    source = Advantage(0.102, 0.058, 0.018, 0.046, 0.01, 2.7, 0.48)
     assert mpeg4_copy.may_be_ringing and not source.may_be_ringing

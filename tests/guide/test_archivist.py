@@ -6,6 +6,7 @@ import pytest
 
 import vcd
 from tests.guide.footage import write
+from tests.media.footage import multiplex
 from vcd.cli import main
 from vcd.results.verdicts import COLUMNS
 from vcd.settings.file import load_settings
@@ -117,6 +118,28 @@ def test_each_identical_file_adds_one_row_whatever_its_name(tmp_path, spark):
     summary = vcd.dedup(archive, tmp_path / "out")
     assert (summary.matches, summary.groups) == (39 + 4 + 44, 1)
     assert len({name for pair in pairs(tmp_path / "out") for name in pair}) == 45
+
+
+def test_nothing_is_spare_on_account_of_a_file_that_vanishes_in_mid_run(tmp_path, spark):
+    archive = tmp_path / "archive"
+    master = write(archive / "master.mp4", (2, 0, 8))
+    shutil.copy(master, archive / "copy.mp4")
+    write(archive / "small.mp4", (2, 0, 8), size=(160, 90))
+
+    def progress(stage, *_):
+        if stage == "compare versions":
+            master.unlink(missing_ok=True)
+
+    summary = vcd.dedup(archive, tmp_path / "out", progress=progress)
+    assert (summary.groups, summary.spare_files, summary.postponed) == (1, 0, 2)
+
+
+def test_programmes_of_a_broadcast_that_show_the_same_end_in_one_group(tmp_path, spark):
+    archive, film = tmp_path / "archive", write(tmp_path / "film.mp4", (2, 0, 8))
+    write(archive / "small.mp4", (2, 0, 8), size=(160, 90))
+    multiplex(archive / "tv.ts", {1: (film, 0), 2: (film, 100)})
+    vcd.dedup(archive, tmp_path / "out")
+    assert kept_as(tmp_path / "out") == {"tv": "tv", "small": "tv"}
 
 
 def test_one_video_has_no_groups(tmp_path, spark):

@@ -47,7 +47,7 @@ def test_a_mount_lost_below_the_top_keeps_its_matches(scanned, other_device):
         summary = site.scan()
         assert (site.table("history"), summary.postponed) == (before, 1)
     assert "it was a mount" in dict(summary.problems)[str(mount)]
-    with pytest.raises(UnavailableError, match="disk held videos and holds none now"):
+    with pytest.raises(UnavailableError, match=r"no videos in \S+/disk now"):
         vcd.prune(site.out / "store")
     assert site.scan(new_sources=True).matches == 2
 

@@ -19,7 +19,7 @@ _CLIPPED = 12, 245  # grey levels, beyond which a cell can show no noise
 _FLAT_CELLS, _FAINT_ENERGY, _STRONG_ENERGY = 0.2, 0.15, 0.5  # shares
 
 
-class Lead(NamedTuple):
+class Advantage(NamedTuple):
     """How far the first is ahead. But for the last two, in powers of two of energy."""
 
     finest: float
@@ -30,8 +30,8 @@ class Lead(NamedTuple):
     certainty: float  # the middle band's excess over its error: 0 for equals, 1 for a plain loss
     grain: float  # the excess in flat places, in squared grey levels
 
-    def __neg__(self) -> "Lead":
-        return Lead(*(-value for value in self))
+    def __neg__(self) -> "Advantage":
+        return Advantage(*(-value for value in self))
 
     @property
     def has_lost_resolution(self) -> bool:
@@ -88,9 +88,9 @@ class Detail:
         np.add.at(self._energies.T, classes, energies[: _MIDDLE + 1, :, counts].T)
         self._tones += [tones.shape[1], *tones.sum(axis=1), *(tones**2).sum(axis=1)]
 
-    def lead(self) -> Lead:
+    def advantage(self) -> Advantage:
         if not self._cells.any():
-            return Lead(*[0.0] * len(Lead._fields))
+            return Advantage(*[0.0] * len(Advantage._fields))
         count, sums, squares = self._tones[0], self._tones[1:3], self._tones[3:]
         spreads = squares - sums**2 / count + count
         gain = np.sqrt(spreads[0] / spreads[1])  # more contrast is not more detail
@@ -104,7 +104,7 @@ class Detail:
             return float(2 / np.log(2) * (excess @ classes) / (both @ classes))
 
         finest, fine, _ = np.log2((own.sum(axis=1) + 1) / (other.sum(axis=1) + 1)).tolist()
-        return Lead(
+        return Advantage(
             finest,
             fine,
             ahead(np.ones(len(both))),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from av.stream import AttachmentStream, Disposition
 
-from vcd.media.source import Source
+from vcd.media.source import ByteSource
 from vcd.media.subtitles import Cue
 from vcd.media.track import Track
 from vcd.media.video import Video
@@ -21,7 +21,7 @@ class Extras(NamedTuple):
 
 def extras_of(video: Video, heartbeat: Callable[[], None]) -> Extras:
     with (
-        closing(Source(video.path, heartbeat)) as source,
+        closing(ByteSource(video.path, heartbeat)) as source,
         closing(Track(source, video.probe.track)) as track,
     ):
         container, chapters = track.container, []

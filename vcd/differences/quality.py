@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from vcd.differences.detail import Detail, Lead
+from vcd.differences.detail import Advantage, Detail
 from vcd.differences.framing import cut_out, pixels_in
 from vcd.differences.motion import Motion
 from vcd.differences.pictures import ComparedStep
@@ -12,7 +12,7 @@ from vcd.media.exact import ExactFrames
 from vcd.wording import clock
 
 _STEPS_A_FRAME, _FRAMES_A_PASSAGE = 5, 8  # five, so as not to keep step with the keyframes
-_CERTAIN, _PLAIN, _PLAIN_IN_A_PASSAGE = 0.25, 0.015, 0.1  # see `Lead`
+_CERTAIN, _PLAIN, _PLAIN_IN_A_PASSAGE = 0.25, 0.015, 0.1  # see `Advantage`
 _FINER = 0.3
 _GRAIN = 2.5
 _MORE = 1.15  # as a ratio of pixels, or of frames
@@ -23,7 +23,7 @@ class Quality:
         self._sides = query, video
         self._steps = 0
         self._whole, self._passage = Detail(), Detail()
-        self._passages: list[tuple[Lead, tuple[float, float]]] = []
+        self._passages: list[tuple[Advantage, tuple[float, float]]] = []
         self._pixels = 1, 1
         self.motion = Motion()
 
@@ -37,7 +37,7 @@ class Quality:
         self._steps += 1
         if self._steps % (_STEPS_A_FRAME * _FRAMES_A_PASSAGE) == 0:
             ours, theirs = step.paired.pairs[0]
-            self._passages.append((self._passage.lead(), (ours.time, theirs.time)))
+            self._passages.append((self._passage.advantage(), (ours.time, theirs.time)))
             self._end_passage()
 
     def merits(self, side: int) -> Iterator[str]:
@@ -48,8 +48,13 @@ class Quality:
         if detail := self._detail(side, ours.has_palette, theirs.has_palette):
             yield detail
         elif not ours.has_palette:
-            leads = ((-lead if side else lead, times[side]) for lead, times in self._passages)
-            better = (time for lead, time in leads if lead.middle > _PLAIN_IN_A_PASSAGE)
+            advantages = (
+                (-advantage if side else advantage, times[side])
+                for advantage, times in self._passages
+            )
+            better = (
+                time for advantage, time in advantages if advantage.middle > _PLAIN_IN_A_PASSAGE
+            )
             if (time := next(better, None)) is not None:
                 yield f"sharper before {clock(time)}"
         rates = self.motion.moving_frames
@@ -63,27 +68,29 @@ class Quality:
             yield "only one with both fields"
 
     def _detail(self, side: int, has_palette: bool, other_has_palette: bool) -> str | None:
-        lead = -self._whole.lead() if side else self._whole.lead()
+        advantage = -self._whole.advantage() if side else self._whole.advantage()
         is_larger = self._pixels[side] > _MORE * self._pixels[1 - side]
         is_smaller = self._pixels[1 - side] > _MORE * self._pixels[side]
         if has_palette and not other_has_palette:  # its dither is no detail
-            return "sharper" if lead.middle > _PLAIN_IN_A_PASSAGE or is_larger else None
-        if lead.may_be_sharpened or (-lead).may_be_sharpened:
-            return "crisper" if lead.middle > 0 else "the other may be only sharpened"
-        if lead.middle > _PLAIN or (
-            lead.middle > 0 and lead.certainty > _CERTAIN and not is_larger
+            return "sharper" if advantage.middle > _PLAIN_IN_A_PASSAGE or is_larger else None
+        if advantage.may_be_sharpened or (-advantage).may_be_sharpened:
+            return "crisper" if advantage.middle > 0 else "the other may be only sharpened"
+        if advantage.middle > _PLAIN or (
+            advantage.middle > 0 and advantage.certainty > _CERTAIN and not is_larger
         ):
             return "sharper"
-        if lead.grain > _GRAIN:
+        if advantage.grain > _GRAIN:
             return "more grain"
-        if (-lead).may_be_noise and not other_has_palette:
+        if (-advantage).may_be_noise and not other_has_palette:
             return "the other may be only noisier"
-        is_close = lead.middle > -_PLAIN
+        is_close = advantage.middle > -_PLAIN
         if is_smaller and is_close:
             return "as sharp in fewer pixels"
-        if is_larger and (lead.fine > _FINER or (is_close and lead.faint >= min(lead.strong, 0))):
+        if is_larger and (
+            advantage.fine > _FINER or (is_close and advantage.faint >= min(advantage.strong, 0))
+        ):
             return "may be sharper"
-        if (-lead).may_be_ringing:
+        if (-advantage).may_be_ringing:
             return "may be sharper"
         return None
 

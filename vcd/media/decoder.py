@@ -12,7 +12,7 @@ from vcd.media import packets
 from vcd.media.damage import note
 from vcd.media.packets import Timed
 from vcd.media.probe import Probe
-from vcd.media.source import Source
+from vcd.media.source import ByteSource
 from vcd.media.track import Track
 from vcd.spans import Span
 
@@ -39,7 +39,7 @@ class Picture(NamedTuple):
 
 class Decoder:
     def __init__(
-        self, source: Source, probe: Probe, options: dict[str, str], damage: list[Span]
+        self, source: ByteSource, probe: Probe, options: dict[str, str], damage: list[Span]
     ) -> None:
         self.options = options
         self._source, self._probe, self._damage = source, probe, damage

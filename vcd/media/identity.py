@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 
 from vcd.media.kinds import HEAD_BYTES, kind_by_content
-from vcd.media.source import Source, nothing
+from vcd.media.source import ByteSource, nothing
 
 _RANGES, _RANGE_BYTES = 5, 1 << 16
 _BLOCK_BYTES = 1 << 22
@@ -15,13 +15,13 @@ HASHED_WHOLE = _RANGES * _RANGE_BYTES  # a file up to this size is its own sampl
 
 def content_id(path: str) -> str:
     """The part before the dash, which is quick: from the size and a few evenly spread ranges."""
-    with closing(Source(os.fspath(path))) as source:
+    with closing(ByteSource(os.fspath(path))) as source:
         return _sample_digest(source)
 
 
 def full_id(path: str, heartbeat: Callable[[], None] = nothing) -> str:
     """The same for two videos only if all their bytes are. What is no video is only sampled."""
-    with closing(Source(os.fspath(path))) as source:
+    with closing(ByteSource(os.fspath(path))) as source:
         sample, whole = _sample_digest(source), hashlib.sha256()
         if source.size <= HASHED_WHOLE or kind_by_content(path, source.range(0, HEAD_BYTES)):
             return sample
@@ -36,7 +36,7 @@ def sampled_id(content: str) -> str:
     return content.partition("-")[0]
 
 
-def _sample_digest(source: Source) -> str:
+def _sample_digest(source: ByteSource) -> str:
     digest = hashlib.sha256(source.size.to_bytes(8))
     if source.size <= HASHED_WHOLE:
         digest.update(source.range(0, source.size))

@@ -14,7 +14,7 @@ from vcd.media.damage import unit_length_bytes
 from vcd.media.picture import HDR_TRANSFERS
 from vcd.media.probe import Probe
 from vcd.media.programmes import films_of, packets_of
-from vcd.media.source import Source
+from vcd.media.source import ByteSource
 from vcd.media.streams import Stream, Streams
 from vcd.media.successors import unlisted_pictures
 from vcd.media.track import Track
@@ -25,7 +25,7 @@ _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own pass ov
 _MVC_SLICE = 20  # a type of H.264 unit
 
 
-def read_streams(source: Source, probe: Probe) -> Streams:
+def read_streams(source: ByteSource, probe: Probe) -> Streams:
     with closing(Track(source, probe.track)) as track:
         frames, is_layered = _first_frames(track)
     with closing(Track(source, probe.track)) as track:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from vcd.media.source import Source
+from vcd.media.source import ByteSource
 
 _FRAGMENT = re.compile(rb"....moof\0\0\0\x10mfhd", re.S)
 _FLV_PICTURE = re.compile(rb"\x09(?=.{7}\0\0\0)", re.S)
@@ -13,7 +13,7 @@ _BLOCK, _OVERLAP = 1 << 20, 1 << 10
 _LONGEST_LOST_START = 1 << 25
 
 
-def find_bridges(source: Source) -> list[tuple[int, int]]:
+def find_bridges(source: ByteSource) -> list[tuple[int, int]]:
     """In a fragmented MP4, the ranges from each broken box to the next whole fragment."""
     bridges, at = [], 0
     while at + 16 <= source.size:
@@ -27,12 +27,12 @@ def find_bridges(source: Source) -> list[tuple[int, int]]:
     return bridges
 
 
-def lay_bridges(source: Source, bridges: Iterable[tuple[int, int]]) -> None:
+def lay_bridges(source: ByteSource, bridges: Iterable[tuple[int, int]]) -> None:
     """Make each range look like a box of padding."""
     source.patches = {start: b"\0\0\0\1free" + (end - start).to_bytes(8) for start, end in bridges}
 
 
-def next_flv_picture(source: Source, start: int) -> int | None:
+def next_flv_picture(source: ByteSource, start: int) -> int | None:
     """Where the next video tag begins that states the same length at both its ends."""
     for at in _search(source, _FLV_PICTURE, start):
         length = 11 + int.from_bytes(source.range(at + 1, 3))
@@ -41,7 +41,7 @@ def next_flv_picture(source: Source, start: int) -> int | None:
     return None
 
 
-def transport_stream_start(source: Source) -> int | None:
+def transport_stream_start(source: ByteSource) -> int | None:
     """Where the first whole cells of a transport stream are, if there are any near the start."""
     starts = _search(source, TRANSPORT_CELLS, 0, _LONGEST_LOST_START)
     return next(
@@ -50,7 +50,7 @@ def transport_stream_start(source: Source) -> int | None:
 
 
 def _search(
-    source: Source, pattern: re.Pattern[bytes], start: int, stop: int | None = None
+    source: ByteSource, pattern: re.Pattern[bytes], start: int, stop: int | None = None
 ) -> Iterator[int]:
     for at in range(start, min(stop or source.size, source.size), _BLOCK):
         yield from (

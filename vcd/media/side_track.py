@@ -10,7 +10,7 @@ import av
 from vcd.media.clock import Clock
 from vcd.media.packets import seek
 from vcd.media.resync import lay_bridges
-from vcd.media.source import Source
+from vcd.media.source import ByteSource
 from vcd.media.track import Track
 from vcd.media.video import Video
 
@@ -24,7 +24,7 @@ def timed_packets(
     """Of the stream with that number, or of the picture, from somewhat before `start` on."""
     probe = video.probe
     with ExitStack() as stack:
-        source = stack.enter_context(closing(Source(video.path, heartbeat)))
+        source = stack.enter_context(closing(ByteSource(video.path, heartbeat)))
         lay_bridges(source, probe.bridges)
 
         def opened() -> Track:

@@ -48,7 +48,7 @@ class _RemoteFile:
         return block[:count]
 
 
-class Source:
+class ByteSource:
     """A nameless file object, so that FFmpeg goes by content and has no path to follow.
 
     Demuxers take a failed read for damage or for the end, so failures wait for `check`.

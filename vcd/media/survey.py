@@ -17,7 +17,7 @@ from vcd.media.limits import check_length, check_size
 from vcd.media.picture import orientation_of, shown_size
 from vcd.media.probe import KEYFRAME, Probe
 from vcd.media.resync import find_bridges, lay_bridges
-from vcd.media.source import Source
+from vcd.media.source import ByteSource
 from vcd.media.timeline import Timeline
 from vcd.media.track import Track
 
@@ -37,7 +37,7 @@ class _Glimpse(NamedTuple):
     intra: bool
 
 
-def survey(source: Source, programme: int | None = None) -> Probe:
+def survey(source: ByteSource, programme: int | None = None) -> Probe:
     bridges = find_bridges(source) if b"mvex" in source.range(0, 1 << 13) else []
     lay_bridges(source, bridges)
     with closing(Track(source, programme=programme)) as track:

@@ -16,7 +16,7 @@ from vcd.media.errors import NotVideo, VideoError
 from vcd.media.limits import MAX_PIXELS
 from vcd.media.programmes import announced_programmes, films_of, packets_of
 from vcd.media.resync import next_flv_picture, transport_stream_start
-from vcd.media.source import Source
+from vcd.media.source import ByteSource
 
 _NO_OTHER_FILES = {"protocol_whitelist": "none"}
 _NO_DECODING = {"codec_whitelist": "none"}  # FFmpeg would decode some frames just to describe them
@@ -30,7 +30,7 @@ class Track:
     """The video track with the given index, or else the one that holds the film or programme."""
 
     def __init__(
-        self, source: Source, index: int | None = None, programme: int | None = None
+        self, source: ByteSource, index: int | None = None, programme: int | None = None
     ) -> None:
         self.source = source
         self.container = self._open(_NO_DECODING)

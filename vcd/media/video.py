@@ -17,7 +17,7 @@ from vcd.media.probe import Probe
 from vcd.media.resync import lay_bridges
 from vcd.media.sampling import sample_times
 from vcd.media.shortcuts import HARMLESS, shortcuts
-from vcd.media.source import Source, nothing
+from vcd.media.source import ByteSource, nothing
 from vcd.media.streams import Streams
 from vcd.media.survey import survey
 from vcd.spans import Span
@@ -53,7 +53,7 @@ class Video:
         programme: int | None = None,
     ) -> None:
         self.path = os.fspath(path)
-        self._source = Source(self.path, heartbeat)
+        self._source = ByteSource(self.path, heartbeat)
         self._decoder: Decoder | None = None
         try:
             self.probe = probe or survey(self._source, programme)
@@ -78,7 +78,7 @@ class Video:
     @cached_property
     def streams(self) -> Streams:
         # A source of its own, as a decoder may be in the middle of this one.
-        with closing(Source(self.path, self._source.heartbeat)) as source:
+        with closing(ByteSource(self.path, self._source.heartbeat)) as source:
             lay_bridges(source, self.probe.bridges)
             return read_streams(source, self.probe)
 

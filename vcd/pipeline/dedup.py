@@ -67,11 +67,10 @@ def dedup_stages(
             break
     if run.postponed.files():
         run.check_sources()
-    occurrences = found.occurrences
-    occurrences.take_over(step.identical)
+    occurrences = found.occurrences, step.identical
     return lambda files: [
         stage_groups(run, files, step.standings),
-        *stage_matches(run, files, occurrences),
+        *stage_matches(run, files, *occurrences),
     ]
 
 

@@ -14,7 +14,8 @@ from vcd.errors import UnavailableError, UsageError
 from vcd.methods import method_named
 from vcd.methods.protocol import Role
 from vcd.methods.stretches import TRAINING_FILES
-from vcd.pipeline.catalog import POSTPONED, Cataloguing, Copies, FileFacts, Fingerprinted, Reading
+from vcd.pipeline.catalog.cataloguing import Cataloguing
+from vcd.pipeline.catalog.rows import POSTPONED, Copies, FileFacts, Fingerprinted, Reading
 from vcd.pipeline.inventory import SAMPLE, with_errors
 from vcd.pipeline.mappers.fingerprinting import Fingerprinting
 from vcd.pipeline.mappers.sampling import Examples, Sampling

@@ -114,10 +114,14 @@ def stage_groups(run: Run, files: Table, standings: Table) -> Staged:
     rows = read(files).where("role = 'archive' and size(searched) > 0").drop("reason")
     protection = """case
         when is_postponed then 'could not be read just now'
+        when is_in_doubt then 'the file that holds it could not be read just now'
         when is_judged_apart then 'judged not a copy'
         when is_kept then 'named by --keep'
     end"""
-    rows = rows.join(read(standings), "content_id").withColumn("protection", F.expr(protection))
+    doubted = read(files.select("path", "is_postponed")).where("is_postponed").distinct()
+    doubted = doubted.selectExpr("path as kept_as", "true as is_in_doubt")
+    rows = rows.join(read(standings), "content_id").join(doubted, "kept_as", "left")
+    rows = rows.withColumn("protection", F.expr(protection))
     keep = "(path = kept_as or protection is not null)"
     rows = rows.selectExpr(
         *("`group` as first", "path as video", "bytes", "seconds", "width", "height", "content_id"),

@@ -46,8 +46,9 @@ def run_prune(location: str, missing_too: bool, settings: Settings, progress: Pr
     with begin([], store, None, settings, progress) as run, locked(store, "store"):
         missing = _missing_sources(store)
         if missing and not missing_too:
+            empty = " or ".join(sorted(missing.values()))
             raise UnavailableError(
-                f"{min(missing.values())} held videos and holds none now, as if a mount were lost; "
+                f"there are no videos in {empty} now, as if a mount were lost; "
                 "if they are gone for good, pass --missing-too"
             )
         pruned = run.through(partial(_prune, run, missing_too))

@@ -1,7 +1,7 @@
 """Publish: from contents to files, ranked within each query, and into the users' tables."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Sequence
+from functools import partial, reduce
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -56,10 +56,10 @@ def stage_files(run: Run, catalog: Catalog, unverified: Table | None) -> tuple[S
     return Staged("files", staged, count), wide
 
 
-def stage_matches(run: Run, files: Table, occurrences: Table) -> list[Staged]:
+def stage_matches(run: Run, files: Table, *occurrences: Table) -> list[Staged]:
     """`history` and `matches`. Each file holds whole queries."""
     rows = with_history(run, _by_path(run, files, occurrences))
-    size = max(occurrences.total("rows"), earlier_matches(run).count())
+    size = max(sum(each.total("rows") for each in occurrences), earlier_matches(run).count())
     count = max(file_count(user_table(run.home, name), size) for name in ("history", "matches"))
     rank = f"row_number() over (partition by query, gone_since order by {_RANK_ORDER})"
     rows = rows.repartition(count, "query").withColumn("place", F.expr(rank))
@@ -77,7 +77,7 @@ def publish(run: Run, tables: list[Staged]) -> None:
         replace_files(user_table(run.home, name), staged, count)
 
 
-def _by_path(run: Run, files: Table, occurrences: Table) -> DataFrame:
+def _by_path(run: Run, files: Table, occurrences: Sequence[Table]) -> DataFrame:
     """In a de-duplication, each further identical file adds one row, not one for each pair."""
     is_scan = "query" in run.locations
 
@@ -95,7 +95,8 @@ def _by_path(run: Run, files: Table, occurrences: Table) -> DataFrame:
 
     def joined(query_filter: str = "true", video_filter: str = "true") -> DataFrame:
         queries = copies("query", "query" if is_scan else "archive").where(query_filter)
-        rows = run.cluster.read(occurrences).join(queries, "query_key")
+        rows = reduce(lambda a, b: a.union(b), map(run.cluster.read, occurrences))
+        rows = rows.join(queries, "query_key")
         return rows.join(copies("video", "archive").where(video_filter), "video_key")
 
     if is_scan:

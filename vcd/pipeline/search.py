@@ -16,7 +16,7 @@ from pyspark.sql import functions as F
 
 from vcd.chunks import chunked
 from vcd.digests import source_digest
-from vcd.pipeline.catalog import Stretch
+from vcd.pipeline.catalog.rows import Stretch
 from vcd.pipeline.fingerprint import Catalog, stored_rows
 from vcd.pipeline.mappers.searching import CandidateRow, Searching
 from vcd.pipeline.run import Run
@@ -27,10 +27,10 @@ from vcd.storage.table import Table
 
 _SHARD_BYTES = 1e5, 64e6  # at least, and at most
 _SHARDS_A_CORE = 4
-_PER_TILE, _PER_STORED_BYTE = 0.02, 1e-6  # rough seconds on one core
+_PER_TILE, _PER_STORED_BYTE = 0.02, 1e-7  # rough seconds on one core
 
 
-class Member(NamedTuple):
+class ShardMember(NamedTuple):
     side: str
     id: str  # of a stretch
     key: str  # of its programme
@@ -54,7 +54,7 @@ def search(run: Run, catalog: Catalog) -> Table:
     """Returns the table of `CandidateRow`."""
     store, cluster = catalog.store, run.cluster
     kind, version = store.method_class.evidence, search_version(store)
-    members = run.stage_table(kind, "shards", Member, store.name)
+    members = run.stage_table(kind, "shards", ShardMember, store.name)
     candidates = run.stage_table(kind, "candidates", CandidateRow, version)
     with run.timing("search"):
         _admit(run, catalog, members)
@@ -78,12 +78,12 @@ def _admit(run: Run, catalog: Catalog, members: Table) -> None:
     as_stored = arrivals.withColumn("place", F.expr("stretches[0].place"))
     as_stored = as_stored.repartition("side", "place.file").sortWithinPartitions("side", "place")
     assign = partial(_assigned, limits, catalog.store.method_class.whole_videos)
-    members.take_over(*map_partitions(cluster, as_stored, _Arrival, assign, Member))
+    members.take_over(*map_partitions(cluster, as_stored, _Arrival, assign, ShardMember))
 
 
 def _assigned(
     limits: dict[str, float], whole_videos: bool, arrivals: Iterator[_Arrival]
-) -> Iterator[Member]:
+) -> Iterator[ShardMember]:
     for side, own in groupby(arrivals, lambda each: each.side):
         units = (
             (key, together)
@@ -92,13 +92,16 @@ def _assigned(
         )
         for chunk in chunked(units, lambda unit: sum(s.bytes for s in unit[1]), limits[side]):
             shard = uuid4().hex
-            yield from (Member(side, s.id, key, shard) for key, unit in chunk for s in unit)
+            yield from (ShardMember(side, s.id, key, shard) for key, unit in chunk for s in unit)
 
 
 def _shards(run: Run, catalog: Catalog, members: Table) -> DataFrame:
     """Shards and blocks that have a member here now, with where all their members lie."""
     stored = stored_rows(run, catalog.store).where("description.status = 'ok'")
     stored = stored.select("side", "id", "place", "description.start", "description.bytes")
+    # A listing may miss a batch that another run is merging. The catalog's place then fails aloud.
+    known = run.cluster.read(catalog.programmes.select("side", "stretches"))
+    stored = stored.union(known.selectExpr("side", "inline(stretches)").select(*stored.columns))
     here = run.cluster.read(catalog.programmes.select("side", "key"))
     return (
         run.cluster.read(members)

@@ -4,7 +4,7 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from vcd.digests import source_digest
-from vcd.pipeline.catalog import POSTPONED
+from vcd.pipeline.catalog.rows import POSTPONED
 from vcd.pipeline.fingerprint import Catalog, decoder_version
 from vcd.pipeline.mappers.verifying import Segments, Verifying, VerifyingCandidates
 from vcd.pipeline.run import Run

@@ -96,7 +96,8 @@ def next_findings(
     settled = {frozenset(pair[:2]) for pair in pairs if pair.is_settled}
 
     def is_settled(*keys: str) -> bool:
-        return frozenset(keys) in settled
+        are_one_file = len({videos[key].content_id for key in keys}) == 1
+        return are_one_file or frozenset(keys) in settled
 
     def to_search(wanted: Iterator[Pair]) -> set[PairToSearch]:
         unsettled = (pair for pair in wanted if not is_settled(*pair))

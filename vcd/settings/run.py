@@ -16,7 +16,7 @@ class RunSettings:
     decoder_timeout: Annotated[float, Field(ge=1, le=86400)] = 120.0
     # Seconds of work between commits: about what a killed run loses on each core.
     commit_seconds: Annotated[float, Field(ge=0, le=3600)] = 60.0
-    # Megabytes of query fingerprints that are broadcast and searched at a time.
+    # Megabytes of query fingerprints that a task indexes and searches for at a time.
     query_block_megabytes: Annotated[float, Field(gt=0, le=1024)] = 32.0
     # Seconds of a long video that one task fingerprints. Changing it fingerprints anew.
     stretch_seconds: Annotated[float, Field(ge=10, le=3600)] = 600.0

@@ -1,11 +1,14 @@
 """Tables as DataFrames, and back. Spark has no jars for S3, so executors use pyarrow."""
 
 import gc
+import json
 import os
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import cache, cached_property, partial
 from itertools import count
 
@@ -22,12 +25,13 @@ from vcd.settings.run import RunSettings
 from vcd.spark.session import context_of, spark_session
 from vcd.storage.folder import Folder
 from vcd.storage.records import INSTANT
-from vcd.storage.table import Table
+from vcd.storage.table import Table, column_sums
 
 Batches = Iterator[pa.RecordBatch]
 #: Turns a partition into row groups, each with the position of the table that it goes to.
 Router = Callable[[Batches], Iterable[tuple[int, pa.Table]]]
 
+NOTHING, _REPORT = pa.schema({"nothing": pa.bool_()}), pa.schema({"sums": pa.string()})
 _SPLIT_BYTES, _OPENING_BYTES = 64 << 20, 1 << 20
 _GROUP_BYTES = 16 << 20
 _S3_VARIABLES = re.compile(
@@ -93,11 +97,11 @@ class Cluster:
     def write(self, rows: DataFrame, route: Router, *schemas: pa.Schema) -> list[Table]:
         """Scratch tables with a file for each partition, which a retried task replaces."""
         tables = list(map(self.scratch, schemas))
-        self.map_batches(rows, partial(_write, route, tables), NOTHING).collect()
-        return tables
-
-
-NOTHING = pa.schema({"nothing": pa.bool_()})
+        sums: list[Counter[str]] = [Counter() for _ in tables]
+        for (report,) in self.map_batches(rows, partial(_write, route, tables), _REPORT).collect():
+            for total, own in zip(sums, json.loads(report), strict=True):
+                total.update(own)
+        return [replace(table, sums=own) for table, own in zip(tables, sums, strict=True)]
 
 
 def arrow_schema(rows: DataFrame) -> pa.Schema:
@@ -150,6 +154,7 @@ def _for_each_number(
 def _write(route: Router, tables: list[Table], batches: Batches) -> list[pa.Table]:
     context = TaskContext.get()
     assert context
+    sums: list[Counter[str]] = [Counter() for _ in tables]
     writers: dict[int, Callable[[pa.Table], None]] = {}
     with ExitStack() as stack:
         for number, rows in route(batches):
@@ -158,4 +163,5 @@ def _write(route: Router, tables: list[Table], batches: Batches) -> list[pa.Tabl
                     writing = tables[number].writing(f"{context.partitionId()}.parquet")
                     writers[number] = stack.enter_context(writing)
                 writers[number](rows)
-    return []
+                sums[number].update(column_sums(rows))
+    return [pa.table([[json.dumps(sums)]], schema=_REPORT)]

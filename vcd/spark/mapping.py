@@ -12,6 +12,7 @@ from py4j.protocol import Py4JError
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from vcd.chunks import chunked
 from vcd.progress import Meter
 from vcd.spark.cluster import NOTHING, Batches, Cluster
 from vcd.spark.mapper import Mapper
@@ -40,11 +41,10 @@ def run_mapper(
     stage = Stage(uuid4().hex, pickle.dumps(mapper), timeout, settings.commit_seconds)
     counts = {file: plan.open(file).metadata().num_row_groups for file in plan.files()}
     meter.total += (cost := plan.total("cost"))
-    tasks = [(file, group) for file, count in counts.items() for group in range(count)]
-    for first in range(0, len(tasks), _TASKS_A_JOB):
-        job = tasks[first : first + _TASKS_A_JOB]
+    tasks = ((file, group) for file, count in counts.items() for group in range(count))
+    for job in chunked(tasks, lambda _: 1, _TASKS_A_JOB):
         task = partial(_run, stage, plan, job)
-        with _reporting(cluster, len(job), cost * len(job) / len(tasks), meter):
+        with _reporting(cluster, len(job), cost * len(job) / sum(counts.values()), meter):
             cluster.tasks(len(job), task, NOTHING).collect()
     return plan
 

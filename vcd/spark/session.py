@@ -48,9 +48,9 @@ _LOCAL = {
     "spark.ui.retainedJobs": "10",
     "spark.ui.retainedStages": "10",
     "spark.sql.ui.retainedExecutions": "10",
+    # Compiling a run's many small queries costs more than it saves.
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
-    "spark.sql.adaptive.autoBroadcastJoinThreshold": "-1",
     "spark.shuffle.sort.bypassMergeThreshold": "0",
     "spark.sql.ui.explainMode": "simple",
     "spark.sql.maxPlanStringLength": "1k",
@@ -123,6 +123,7 @@ def _local_properties(cores: int) -> dict[str, str]:
     return _LOCAL | {
         "spark.master": f"local[{cores},{_TASK_ATTEMPTS}]",
         "spark.sql.shuffle.partitions": str(8 * cores),
+        "spark.python.factory.idleWorkerMaxPoolSize": str(cores),  # each keeps a child process
         # Workers must find vcd where this process did, installed or not.
         "spark.executorEnv.PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
         "spark.executorEnv.PYTHONSAFEPATH": "1",

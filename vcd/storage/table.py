@@ -1,6 +1,6 @@
 """A folder of Parquet files with one schema, which driver and executors use through pyarrow."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 _GROUP_BYTES = 4 << 20
 _SET_ASIDE = ".damaged"
+_ROWS, _SUMMED = "*", (pa.bool_(), pa.int64(), pa.float64())
 # Arrow reports some damage as it does a failure of storage.
 _READ_ERRORS = OSError, ValueError, LookupError, TypeError, NotImplementedError
 
@@ -44,6 +45,8 @@ class Table:
     optional: frozenset[str] = frozenset()
     #: Whether a run works out again what is missing. Then a damaged file is set aside.
     is_rebuildable: bool = False
+    #: As `column_sums` of all its rows, if the tasks that wrote it have reported them.
+    sums: Mapping[str, float] | None = None
 
     def select(self, *names: str) -> "Table":
         fields = {field.name: field for field in [PLACE, *self.schema]}
@@ -73,10 +76,13 @@ class Table:
             yield from map(file.read, range(file.metadata().num_row_groups))
 
     def count(self) -> int:
+        if self.sums is not None:
+            return int(self.sums.get(_ROWS, 0))
         return sum(self.open(file).metadata().num_rows for file in self.files())
 
     def total(self, column: str) -> Any:
-        return sum(pc.sum(rows[column]).as_py() or 0 for rows in self.select(column).groups())
+        each = map(column_sums, self.select(column).groups()) if self.sums is None else [self.sums]
+        return sum(sums.get(column, 0) for sums in each)
 
     def append(self, rows: pa.Table) -> int:
         """Returns the size of the new file."""
@@ -108,6 +114,12 @@ class Table:
     def delete(self, files: Iterable[str]) -> None:
         for file in files:
             self.folder.delete(self.path(file))
+
+
+def column_sums(rows: pa.Table) -> dict[str, float]:
+    """Of its numbers and truth values, and the count of its rows."""
+    names = (field.name for field in rows.schema if field.type in _SUMMED)
+    return {_ROWS: len(rows), **{name: pc.sum(rows[name]).as_py() or 0 for name in names}}
 
 
 class TableFile:

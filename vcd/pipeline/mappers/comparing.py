@@ -91,7 +91,7 @@ class ComparingVersions(Mapper[PairToCompare, list[list[str]]]):
         rows, postponed = [], []
         for item, result in done:
             if is_failed := isinstance(result, ItemError):
-                postponed.append(Postponed(item.query.paths[0], result))
+                postponed += [Postponed(own.paths[0], result) for own in (item.query, item.video)]
                 result = [[f"could not be compared ({result.reason})"]] * 2
             ours, theirs = result
             rows.append(Comparison(item.name, item.query.key, ours, theirs, self.run, is_failed))

@@ -8,7 +8,7 @@ from vcd.media.probe import Probe
 from vcd.media.video import Video
 from vcd.methods.protocol import Fingerprint, Role
 from vcd.methods.stretches import cuts
-from vcd.pipeline.catalog import Reading
+from vcd.pipeline.catalog.rows import Reading
 from vcd.pipeline.mappers.opening import Postponed, check_unchanged, watching_for_outage
 from vcd.pipeline.sources import Purpose
 from vcd.spans import Span, united

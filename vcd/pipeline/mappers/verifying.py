@@ -38,7 +38,7 @@ class Segments(NamedTuple):
     is_failed: bool
 
 
-class Candidate(NamedTuple):
+class CandidateToVerify(NamedTuple):
     query: Programme
     video: Programme
     query_start: float
@@ -62,7 +62,7 @@ class Nominated(NamedTuple):
     moments: list[float]  # of the query, likeliest first
 
 
-Item = TypeVar("Item", Candidate, Nominated)
+Item = TypeVar("Item", CandidateToVerify, Nominated)
 
 
 @dataclass
@@ -100,10 +100,12 @@ class Verifying(Mapper[Item, list[Match]]):
         self.segments.append_rows(rows)
 
 
-class VerifyingCandidates(Verifying[Candidate]):
-    item_type = Candidate
+class VerifyingCandidates(Verifying[CandidateToVerify]):
+    item_type = CandidateToVerify
 
-    def verify(self, item: Candidate, verifier: CandidateVerifier[Programme]) -> list[Match]:
+    def verify(
+        self, item: CandidateToVerify, verifier: CandidateVerifier[Programme]
+    ) -> list[Match]:
         evidence = load_evidence(read_bytes(self.candidates, "evidence", item.place))
         return verifier.verify(item.query, item.video, evidence)
 

@@ -1,0 +1,151 @@
+"""Setting a content's files beside its rows in the store: what is known, and what is to be read."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+from vcd.digests import digest
+from vcd.pipeline.catalog.file_facts import Readings, file_facts
+from vcd.pipeline.catalog.format_1 import inherited_rows
+from vcd.pipeline.catalog.rows import (
+    Copies,
+    FileFacts,
+    Fingerprinted,
+    IdenticalFile,
+    Reading,
+    Stretch,
+)
+from vcd.results.programme import Programme
+from vcd.storage.batches import HEADER, StoredRow
+from vcd.storage.readings import LatestReading
+
+# Rough seconds on one core. They only share out work, so their ratios are what matters.
+_PER_OPEN, _PER_BYTE, _PER_SECOND, _PER_PIXEL_SECOND = 0.1, 1e-7, 0.006, 1.5e-8
+_QUERY_FACTOR = 4  # queries are sampled more densely
+_DEAREST_UNOPENED = 30.0  # a larger file is probably long, and then it is only probed
+_FILES_TRIED = 3  # of those that hold one content
+
+
+CatalogRow = FileFacts | Fingerprinted | Reading
+
+
+@dataclass(frozen=True)
+class Cataloguing:
+    """Called with the files and the rows that share a sample, as format 1 knew nothing more."""
+
+    run: str
+    decoder: str
+
+    def __call__(self, files: list[Copies], stored: list[StoredRow]) -> Iterator[CatalogRow]:
+        by_key, contents = defaultdict(list), defaultdict(list)
+        for row in stored:
+            by_key[row.description.key].append(row)
+        for copies in files:
+            contents[copies.content_id].append(copies)
+        for key, rows in inherited_rows(by_key, contents):
+            by_key[key] += rows
+        for own in contents.values():
+            yield from self._content(sorted(own, key=lambda each: each.first), by_key)
+
+    def _content(
+        self, files: list[Copies], rows: dict[str, list[StoredRow]]
+    ) -> Iterator[CatalogRow]:
+        programmes: dict[str, Fingerprinted] = {}
+        work: list[Reading] = []
+        may_read = sum(copies.postponed for copies in files) < _FILES_TRIED
+        is_counted = False
+        for copies in sorted(files, key=lambda each: -(each.newest or each.first).modified):
+            readings = _readings_of(copies, rows)
+            searched = dict(_usable(files, readings))
+            programmes |= {each.key: each for each in searched.values()}
+            done = [row.description for each in readings.values() if each for row in each.rows]
+            is_decoded = any(row.run == self.run and row.part != HEADER for row in done)
+            is_open = any(each and each.outstanding("", self.decoder) for each in readings.values())
+            flags = is_decoded and not is_counted, is_open
+            yield file_facts(files[0], copies, readings, searched, flags)
+            is_counted |= is_decoded
+            if may_read and copies.newest and not work:
+                for number, reading in readings.items():
+                    work += self._outstanding(copies, copies.newest, number, reading)
+        yield from programmes.values()
+        yield from work
+
+    def _outstanding(
+        self, copies: Copies, file: IdenticalFile, number: int | None, known: LatestReading | None
+    ) -> Iterator[Reading]:
+        is_query = copies.side == "query"
+        factor, key = _QUERY_FACTOR if is_query else 1, _store_key(copies.content_id, number)
+        cost = factor * min(_PER_OPEN + _PER_BYTE * copies.size, _DEAREST_UNOPENED)
+        names = file.path, copies.content_id, copies.extension, key, number
+        whole = Reading(is_query, *names, file.modified, cost)
+        # The trouble may have been the machine's, so touching a file asks for another try.
+        if known is None or (file.modified > known.modified and not known.is_sound_so_far):
+            yield whole
+            return
+        whole = whole._replace(modified=known.modified)
+        for part in known.outstanding(self.run, self.decoder):
+            if part is None or known.facts is None:
+                yield whole
+                continue
+            facts, reading = known.facts.description, whole._replace(probe=known.facts.place)
+            if part == HEADER:
+                places = tuple(row.place for row in known.stretches if is_query)
+                yield reading._replace(part=part, cost=_PER_OPEN / 10, stretches=places)
+                continue
+            start, end = list(pairwise([0.0, *(facts.cuts or ()), facts.seconds or 0.0]))[part]
+            rate = _PER_SECOND + _PER_PIXEL_SECOND * (facts.width or 0) * (facts.height or 0)
+            cost = factor * (_PER_OPEN + (end - start) * rate)
+            yield reading._replace(part=part, span=(start, end), cost=cost)
+
+
+def _store_key(content_id: str, programme: int | None) -> str:
+    return content_id if programme is None else f"{content_id}#{programme}"
+
+
+def _readings_of(copies: Copies, rows: dict[str, list[StoredRow]]) -> Readings:
+    def latest(number: int | None) -> LatestReading | None:
+        key = _store_key(copies.content_id, number)
+        found = (rows.get(key), rows.get(f"{key}.{copies.extension}"))
+        readings = [LatestReading(each) for each in found if each]
+        return max(readings, key=lambda each: (each.is_flawless, each.modified), default=None)
+
+    largest = latest(None)
+    others = largest.streams.other_programmes if largest and largest.streams else ()
+    return {None: largest, **{number: latest(number) for number in others}}
+
+
+def _usable(files: list[Copies], readings: Readings) -> Iterator[tuple[int | None, Fingerprinted]]:
+    usable = {
+        number: (each, each.facts)
+        for number, each in readings.items()
+        if each and each.facts and each.is_complete and each.stretches and not each.unsearchable
+    }
+    side, content_id, first = files[0].side, files[0].content_id, files[0].first
+    others = (copies.newest.path for copies in files if copies.newest)
+    real_paths = {path for copies in files for path in copies.real_paths}
+    for position, (reading, (facts, _, probe)) in usable.items():
+        stretches = [
+            Stretch(id_, row.start or 0.0, row.end or 0.0, row.bytes or 0, place)
+            for row, id_, place in reading.stretches
+        ]
+        streams = reading.streams
+        number = streams.programme if streams else None
+        key = f"{_store_key(content_id, number)}@{digest([each.id for each in stretches])}"
+        programme = Programme(
+            *(key, side, content_id, number),
+            *(facts.seconds or 0.0, facts.width or 0, facts.height or 0, probe),
+            paths=tuple(dict.fromkeys([first.path, *others]))[:_FILES_TRIED],
+            name=min(copies.name for copies in files),
+            copies=sum(copies.files for copies in files),
+            only_file=min(real_paths) if len(real_paths) == 1 else None,
+            modified=first.modified,
+            is_preferred=not first.is_expendable,
+            is_unreadable=first.is_postponed or not streams,
+            is_damaged=not reading.is_flawless,
+            has_unread_pictures=len(usable) < len(readings)
+            or bool(streams and streams.unread_pictures),
+        )
+        roles = sorted({role for copies in files for role in copies.roles})
+        size = sum(stretch.bytes for stretch in stretches)
+        yield position, Fingerprinted(key, side, roles, size, programme, stretches)
