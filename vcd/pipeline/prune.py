@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
-import pyarrow as pa
 from pyarrow.fs import FileType
 from pyspark.sql import functions as F
 
@@ -36,7 +34,6 @@ class _Row(NamedTuple):
 
 class _Removed(NamedTuple):
     rows: int
-    bytes: int
 
 
 def run_prune(location: str, missing_too: bool, settings: Settings, progress: Progress) -> Pruned:
@@ -88,11 +85,12 @@ def _prune(run: Run, missing_too: bool) -> Pruned:
     for table, rows in stored:
         ids = cluster.read(rows).withColumn("content_id", F.regexp_extract("key", "^[^#.]*", 0))
         gone = Keyed(ids.join(cluster.read(present), "content_id", "anti"), _Row, "place.file")
+        size += sum(table.files().values())
         (removed,) = reduce_groups(cluster, [gone], partial(_rewrite, table), _Removed)
         table.delete(table.set_aside())
         stretches += removed.total("rows") if table is not paths else 0
-        size += removed.total("bytes")
-    return Pruned(run.store.location, stretches, size)
+        size -= sum(table.files().values())
+    return Pruned(run.store.location, stretches, max(size, 0))
 
 
 def _batch_tables(store: Folder) -> Iterator[Table]:
@@ -121,14 +119,5 @@ def _still_there(paths: Iterator[KnownPath]) -> Iterator[_Present]:
 
 
 def _rewrite(table: Table, gone: list[_Row]) -> Iterator[_Removed]:
-    name = gone[0].place.file
-    file, before = table.open(name), table.folder.info(table.path(name)).size
-    metadata, rows = file.metadata(), file.whole()
-    firsts = np.cumsum(
-        [0, *(metadata.row_group(n).num_rows for n in range(metadata.num_row_groups))]
-    )
-    stays = np.ones(len(rows), bool)
-    stays[[firsts[place.group] + place.row for (place,) in gone]] = False
-    after = table.append(rows.filter(pa.array(stays))) if stays.any() else 0
-    table.delete([name])
-    yield _Removed(len(gone), max(before - after, 0))
+    table.rewrite([gone[0].place.file], without=[row.place for row in gone])
+    yield _Removed(len(gone))

@@ -50,14 +50,9 @@ def _compact(run: Run, tables: list[Table]) -> None:
 
 
 def _merge(merges: list[tuple[Table, list[str]]], number: int) -> list[pa.Table]:
-    """A kill between the writing and the deleting leaves harmless repeats."""
-    (table, files), parts = merges[number], []
-    for file in files:
-        with suppress(FileGoneError):  # this task has run before
-            parts.append(table.open(file).whole())
-    if parts:
-        table.append(pa.concat_tables(parts, promote_options="permissive"))
-    table.delete(files)
+    table, files = merges[number]
+    with suppress(FileGoneError):  # this task has run before
+        table.rewrite(files)
     return []
 
 

@@ -38,7 +38,7 @@ _JAVA_OPTIONS = [
     "-Dlog4j2.disableJmx=true",
     f"-Dlog4j2.configurationFile={Path(__file__).with_name('log4j2.properties').as_uri()}",
 ]
-_LOCAL = {
+_OWN = {
     "spark.app.name": "vcd",
     "spark.driver.extraJavaOptions": " ".join(_JAVA_OPTIONS),
     "spark.driver.host": "127.0.0.1",
@@ -47,23 +47,27 @@ _LOCAL = {
     "spark.ui.showConsoleProgress": "false",
     "spark.ui.retainedJobs": "10",
     "spark.ui.retainedStages": "10",
-    "spark.sql.ui.retainedExecutions": "10",
-    # Compiling a run's many small queries costs more than it saves.
-    "spark.sql.codegen.wholeStage": "false",
-    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
-    "spark.shuffle.sort.bypassMergeThreshold": "0",
-    "spark.sql.ui.explainMode": "simple",
     "spark.sql.maxPlanStringLength": "1k",
-    "spark.sql.artifact.isolation.enabled": "false",
-    "spark.python.sql.dataFrameDebugging.enabled": "false",
-    "spark.python.unix.domain.socket.enabled": "true",
-    "spark.python.unix.domain.socket.dir": "/tmp",  # the path of a socket must be short
-    "spark.python.daemon.module": "vcd.spark.daemon",
     "spark.executor.metrics.fileSystemSchemes": "",
     "spark.metrics.staticSources.enabled": "false",
     "spark.metrics.executorMetricsSource.enabled": "false",
     # A laptop that sleeps, or a machine under load, must not lose its one executor.
     "spark.network.timeout": "7d",
+}
+# A run is many small queries, so what each one costs at least is what counts.
+_ANY_MASTER = {
+    "spark.sql.ui.retainedExecutions": "10",
+    "spark.sql.ui.explainMode": "simple",
+    "spark.sql.artifact.isolation.enabled": "false",
+    "spark.python.sql.dataFrameDebugging.enabled": "false",
+    "spark.shuffle.sort.bypassMergeThreshold": "0",
+}
+_ONE_MACHINE = {
+    "spark.sql.codegen.wholeStage": "false",
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.python.unix.domain.socket.enabled": "true",
+    "spark.python.unix.domain.socket.dir": "/tmp",  # the path of a socket must be short
+    "spark.python.daemon.module": "vcd.spark.daemon",
 }
 # Spark cannot know the size of what Python reads, takes it for tiny, and would broadcast it.
 _SQL = {"spark.sql.autoBroadcastJoinThreshold": "-1"}
@@ -107,21 +111,24 @@ def _new_session(settings: RunSettings) -> Iterator[SparkSession]:
     properties = {
         f"spark.{key.removeprefix('spark.')}": str(value) for key, value in settings.spark.items()
     }
+    cores = settings.cores or _cores()
     with _py4j_silenced():
         if "PYSPARK_GATEWAY_PORT" in os.environ:  # under spark-submit
             gateway = launch_gateway()
-            level = gateway.jvm.System.getProperty("spark.log.level", "WARN")
-            properties = {"spark.log.level": level} | properties
+            submitted = gateway.jvm.System.getProperty
+            is_local = submitted("spark.master", "").startswith("local")
+            ours = {"spark.log.level": "WARN"} | _ANY_MASTER | (_local(cores) if is_local else {})
+            properties = {k: submitted(k, value) for k, value in ours.items()} | properties
         else:
-            properties = _local_properties(settings.cores or _cores()) | properties
+            master = {"spark.master": f"local[{cores},{_TASK_ATTEMPTS}]"}
+            properties = _OWN | master | _ANY_MASTER | _local(cores) | properties
             gateway = _java({k: v for k, v in properties.items() if _is_for_java(k)})
         with _started(SparkConf().setAll(list(properties.items())), gateway) as session:
             yield session
 
 
-def _local_properties(cores: int) -> dict[str, str]:
-    return _LOCAL | {
-        "spark.master": f"local[{cores},{_TASK_ATTEMPTS}]",
+def _local(cores: int) -> dict[str, str]:
+    return _ONE_MACHINE | {
         "spark.sql.shuffle.partitions": str(8 * cores),
         "spark.python.factory.idleWorkerMaxPoolSize": str(cores),  # each keeps a child process
         # Workers must find vcd where this process did, installed or not.

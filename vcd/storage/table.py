@@ -1,6 +1,7 @@
 """A folder of Parquet files with one schema, which driver and executors use through pyarrow."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -12,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from vcd.chunks import chunked
 from vcd.errors import FileGoneError, UnavailableError, damaged, one_line
 from vcd.storage.folder import Folder
 from vcd.storage.records import conformed, schema_of, to_arrow
@@ -84,21 +86,38 @@ class Table:
         each = map(column_sums, self.select(column).groups()) if self.sums is None else [self.sums]
         return sum(sums.get(column, 0) for sums in each)
 
-    def append(self, rows: pa.Table) -> int:
-        """Returns the size of the new file."""
+    def append(self, rows: pa.Table) -> None:
         sink = pa.BufferOutputStream()
         with _writer(sink, rows.schema) as writer:
             writer.write_table(rows, max(len(rows) * _GROUP_BYTES // (rows.nbytes + 1), 1))
         try:
-            self.folder.write(self.path(f"{uuid4().hex}.parquet"), data := sink.getvalue())
+            self.folder.write(self.path(f"{uuid4().hex}.parquet"), sink.getvalue())
         except OSError as error:
             where = f"{self.folder.location}/{self.name}"
             raise UnavailableError(f"cannot write to {where}: {one_line(error)}") from None
-        return len(data)
 
     def append_rows(self, rows: Sequence[Any]) -> None:
         if rows:
             self.append(to_arrow(type(rows[0]), rows))
+
+    def rewrite(self, files: list[str], without: Collection[Place] = ()) -> None:
+        """As one file. A kill between the writing and the deleting leaves harmless repeats."""
+        schemas = [self.open(file).metadata().schema.to_arrow_schema() for file in files]
+        whole = replace(self, schema=pa.unify_schemas(schemas, promote_options="permissive"))
+        whole = replace(whole, optional=frozenset(whole.schema.names))
+        dropped = defaultdict(list)
+        for place in without:
+            dropped[place.file, place.group].append(place.row)
+
+        def parts() -> Iterator[pa.Table]:
+            for file in files:
+                for group, rows in enumerate(whole.groups([file])):
+                    yield rows.take(np.delete(np.arange(len(rows)), dropped[file, group]))
+
+        with whole.writing(f"{uuid4().hex}.parquet") as write:
+            for chunk in chunked(filter(len, parts()), lambda rows: rows.nbytes, _GROUP_BYTES):
+                write(pa.concat_tables(chunk))
+        self.delete(files)
 
     def take_over(self, other: "Table") -> None:
         """Move the other's files here."""
