@@ -133,8 +133,12 @@ def test_a_lost_archive_is_an_error_and_wipes_nothing(scanned, left):
     assert (site.table("matches"), site.table("history")) == before
 
 
-def test_a_folder_that_cannot_be_listed_is_not_deleted(scanned, monkeypatch):
+@pytest.mark.parametrize("forgotten", [None, "store/paths", "state"])
+def test_a_folder_that_cannot_be_listed_is_not_deleted(scanned, monkeypatch, forgotten):
     site, before, scandir = scanned, scanned.table("history"), os.scandir
+    if forgotten:  # as after an upgrade
+        shutil.rmtree(site.out / forgotten)
+    (site.archive / "sub/b.mp4").unlink()  # nor can its files be opened
 
     def refusing(path):  # permissions would not stop root
         if str(path).endswith("/sub"):
@@ -143,7 +147,7 @@ def test_a_folder_that_cannot_be_listed_is_not_deleted(scanned, monkeypatch):
 
     monkeypatch.setattr(os, "scandir", refusing)
     site.scan()
-    assert site.table("history") == before
+    assert (site.table("history"), len(site.found())) == (before, 2)
     assert site.file("sub")["reason"] == "cannot be listed: Permission denied"
 
 

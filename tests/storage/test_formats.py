@@ -1,9 +1,9 @@
-"""Later versions must go on from what format 1 wrote, so format_1.tar.xz is never made anew.
+"""Later versions must go on from what each format wrote, so these files are never made anew.
 
-It holds a drawn film, its opening as a query, and the output and store of
+format_N.tar.xz holds a drawn film, its opening as a query, and the output and store of
 `vcd scan archive --queries queries --out out`, run in /srv/example.
-format_1_sampled.tar.xz is the same, but the film is padded so that its id is of a sample, and it
-is also the smaller of two programmes in broadcast.ts. Packing cut the files' times to seconds.
+format_1_sampled.tar.xz is like format 1, but the film is padded so that its id is of a sample, and
+it is also the smaller of two programmes in broadcast.ts. Packing cut its times to seconds.
 """
 
 import json
@@ -16,6 +16,8 @@ import pytest
 import vcd
 from tests.media.footage import ffmpeg
 from vcd.match import TIMES
+
+EACH_FORMAT = pytest.mark.parametrize("old", ["format_1", "format_2"], indirect=True)
 
 
 @pytest.fixture
@@ -35,13 +37,15 @@ def table(folder, name):
     return pq.read_table(folder / "out" / name).to_pylist()
 
 
+@EACH_FORMAT
 def test_every_table_opens_whole(old):
     rows = {name: len(table(old, name)) for name in ("matches", "history", "files", "runs")}
     assert rows == {"matches": 1, "history": 1, "files": 2, "runs": 1}
     stored = [pq.read_table(file).num_rows for file in old.glob("out/store/**/*.parquet")]
-    assert len(stored) == 3 and all(stored)
+    assert sum(stored) == 4 and all(stored)  # two paths, and their fingerprints
 
 
+@EACH_FORMAT
 def test_a_rescan_fingerprints_nothing_and_keeps_the_matches(old, spark):
     (before,) = table(old, "matches")
     summary = scan(old)
@@ -53,6 +57,12 @@ def test_a_rescan_fingerprints_nothing_and_keeps_the_matches(old, spark):
     assert [row["first_seen"] for row in table(old, "history")] == [before["first_seen"]]
 
 
+def test_pruning_spares_what_lies_where_no_run_of_this_format_has_looked(old, spark):
+    assert vcd.prune(old / "out/store").stretches == 0
+    assert vcd.prune(old / "out/store", missing_too=True).stretches == 2
+
+
+@EACH_FORMAT
 def test_a_new_query_is_found_from_the_stored_fingerprints(old, spark):
     ffmpeg(old, "-i archive/film.mp4 -ss 3", "queries/ending.mp4")
     summary = scan(old)

@@ -22,7 +22,7 @@ def earlier_matches(run: Run) -> Table:
     return history if history.files() else user_table(run.home, "matches")
 
 
-def with_history(run: Run, matches: DataFrame) -> DataFrame:
+def with_history(run: Run, matches: DataFrame, files: Table | None = None) -> DataFrame:
     """The matches with `first_seen`, and the earlier ones that are gone, with `gone_since`."""
     now, never = F.lit(run.started), F.lit(None).cast("timestamp")
     if not (table := earlier_matches(run)).count():
@@ -46,12 +46,26 @@ def with_history(run: Run, matches: DataFrame) -> DataFrame:
         unsettled = run.cluster.read(saved).where("is_new or has_left")
         moved = _recognised(unsettled.withColumn("number", F.expr(number)), "number")
         rows = rows.where("not (is_new or has_left)").unionByName(moved.drop("number"))
+    if files and files.total("is_waiting"):
+        rows = _with_waiting(run, rows, files)
     return rows.withColumns(
         {
             "first_seen": _first_seen(run.started, unreported_starts(run.home)),
             "gone_since": F.when(~F.col("is_current"), F.coalesce("gone_since", now)),
         }
     )
+
+
+def _with_waiting(run: Run, rows: DataFrame, files: Table) -> DataFrame:
+    """A match is not gone while one of its files waits to be read, and both are still listed."""
+    for side in SIDES:
+        listed = run.cluster.read(files.select("path", "is_waiting"))
+        waits = listed.groupBy(F.col("path").alias(side)).agg(
+            F.max("is_waiting").alias(f"{side}_waits")
+        )
+        rows = rows.join(waits, side, "left")
+    stays = "has_left and int(query_waits) + int(video_waits) > 0"
+    return rows.withColumn("is_current", F.expr(f"is_current or ({stays}) is true"))
 
 
 def _first_seen(now: datetime, unreported: list[datetime]) -> Column:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from typing import Self
 
-from vcd.errors import UsageError
+from vcd.errors import UsageError, VcdError
 from vcd.evaluate.metrics import Copy
 from vcd.storage.folder import Folder
 
@@ -23,7 +23,11 @@ class Options:
         names = [each.name for each in fields(self)]
         if unknown := set(forget) - set(names):
             raise UsageError(f"--forget takes {', '.join(names)}, not {min(unknown)!r}")
-        saved = vars(out.read_json(_FILE, Options) or Options())
+        try:
+            saved = vars(out.read_json(_FILE, Options) or Options())
+        except VcdError:
+            advice = "restore it, or delete it and give --ignore, --verdicts and --keep again"
+            raise VcdError(f"{out.location}/{_FILE} is damaged: {advice}") from None
         given = {name: value for name, value in vars(self).items() if value is not None}
         return type(self)(**{name: saved[name] for name in names if name not in forget} | given)
 

@@ -17,9 +17,10 @@ from vcd.spark.reducing import Keyed, map_partitions, reduce_groups
 from vcd.storage.batches import batch_table
 from vcd.storage.folder import Folder
 from vcd.storage.listing import walk
+from vcd.storage.locations import lies_in
 from vcd.storage.locks import locked
 from vcd.storage.ownership import MARKERS
-from vcd.storage.store import KnownPath, SeenSource, known_paths
+from vcd.storage.store import KnownPath, known_paths, seen_source
 from vcd.storage.table import Place, Table
 from vcd.summary import Pruned
 
@@ -41,31 +42,27 @@ def run_prune(location: str, missing_too: bool, settings: Settings, progress: Pr
     if not store.info(MARKERS["store"]).is_file:
         raise UsageError(f"{store.location} is no store; that of an output is OUT/store")
     with begin([], store, None, settings, progress) as run, locked(store, "store"):
-        missing = _missing_sources(store)
+        records = (f"sources/{file.base_name}" for file in store.children("sources"))
+        sources = {name: seen for name in records if (seen := seen_source(store, name))}
+        missing = {
+            at: name
+            for name, seen in sources.items()
+            for at in [seen.location, *seen.mounts]
+            if not holds_videos(at)
+        }
         if missing and not missing_too:
-            empty = " or ".join(sorted(missing.values()))
             raise UnavailableError(
-                f"there are no videos in {empty} now, as if a mount were lost; "
+                f"there are no videos in {' or '.join(missing)} now, as if a mount were lost; "
                 "if they are gone for good, pass --missing-too"
             )
-        pruned = run.through(partial(_prune, run, missing_too))
-        for record in missing:
+        within = None if missing_too else [seen.location for seen in sources.values()]
+        pruned = run.through(partial(_prune, run, within))
+        for record in missing.values():
             store.delete(record)
         return pruned
 
 
-def _missing_sources(store: Folder) -> dict[str, str]:
-    """By the name of its record: a source, or a mount in it, that has no videos."""
-    missing = {}
-    for name in (f"sources/{file.base_name}" for file in store.children("sources")):
-        if name.endswith(".json") and (seen := store.read_json(name, SeenSource)):
-            for location in [seen.location, *seen.mounts]:
-                if not holds_videos(location):
-                    missing[name] = location
-    return missing
-
-
-def _prune(run: Run, missing_too: bool) -> Pruned:
+def _prune(run: Run, within: list[str] | None) -> Pruned:
     cluster, paths = run.cluster, known_paths(run.store)
     # Listed first, so that what a scan adds meanwhile is left alone.
     stored = [
@@ -76,11 +73,7 @@ def _prune(run: Run, missing_too: bool) -> Pruned:
         ]
     ]
     known = cluster.read(paths).repartition(cluster.cores * 8, "path")
-    (present,) = map_partitions(cluster, known, KnownPath, _still_there, _Present)
-    if paths.files() and not (present.files() or missing_too):
-        raise UnavailableError(
-            "none of the store's files exists; if that is so, pass --missing-too"
-        )
+    (present,) = map_partitions(cluster, known, KnownPath, partial(_still_there, within), _Present)
     stretches = size = 0
     for table, rows in stored:
         ids = cluster.read(rows).withColumn("content_id", F.regexp_extract("key", "^[^#.]*", 0))
@@ -102,20 +95,23 @@ def _batch_tables(store: Folder) -> Iterator[Table]:
         yield from (batch_table(store, name) for part in folders(home) for name in folders(part))
 
 
-def _still_there(paths: Iterator[KnownPath]) -> Iterator[_Present]:
+def _still_there(within: list[str] | None, paths: Iterator[KnownPath]) -> Iterator[_Present]:
+    """Outside the locations that were checked, a missing file may be on a lost mount."""
     for known in paths:
-        sample = sampled_id(known.content_id)
-        try:
-            entry = next(walk(known.path), None)
-            if not entry or entry.path != known.path or entry.size != known.size:
-                continue
-            if entry.modified != known.modified and content_id(known.path) != sample:
-                continue
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        except OSError:
-            pass  # it may still be there
-        yield from (_Present(known.content_id), _Present(sample))
+        is_checked = within is None or any(lies_in(known.path, folder) for folder in within)
+        if not (is_checked and _is_gone(known)):
+            yield from map(_Present, {known.content_id, sampled_id(known.content_id)})
+
+
+def _is_gone(known: KnownPath) -> bool:
+    try:
+        entry = next(walk(known.path), None)
+        if not entry or (entry.path, entry.size) != (known.path, known.size):
+            return True
+        is_touched = entry.modified != known.modified
+        return is_touched and content_id(known.path) != sampled_id(known.content_id)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
 
 
 def _rewrite(table: Table, gone: list[_Row]) -> Iterator[_Removed]:

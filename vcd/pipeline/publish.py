@@ -21,7 +21,7 @@ from vcd.storage.table import Table
 
 _LATEST = 2**36  # seconds; a later time fits no timestamp
 _RANK_ORDER = "score desc, video, video_start, query_start, video_programme, query_programme"
-_FOR_LATER_STAGES = ["real_path", "first_path", "searched", "is_kept", "is_postponed"]
+_FOR_LATER_STAGES = ["real_path", "first_path", "searched", "is_kept", "is_postponed", "is_waiting"]
 
 
 class Staged(NamedTuple):
@@ -34,13 +34,19 @@ class Staged(NamedTuple):
 
 def stage_files(run: Run, catalog: Catalog, unverified: Table | None) -> tuple[Staged, Table]:
     """`files`; and the same rows with the columns that later stages need."""
-    files = described_files(run, catalog).withColumn("is_postponed", F.isnotnull("error"))
+    files = described_files(run, catalog)
+    files = files.withColumns(dict.fromkeys(["is_postponed", "is_waiting"], F.isnotnull("error")))
     if unverified:
         worst = F.expr("min(struct(error.kind != 'crash' as is_mild, note)) as worst")
-        notes = run.cluster.read(unverified).groupBy("content_id").agg(worst)
+        notes = (
+            run.cluster.read(unverified)
+            .groupBy("content_id")
+            .agg(worst, F.max("is_postponed").alias("has_postponed_pair"))
+        )
         files = files.join(
             notes.withColumn("role", F.lit("archive")), ["role", "content_id"], "left"
         )
+        files = files.withColumn("is_waiting", F.expr("is_waiting or has_postponed_pair is true"))
         status = F.expr("if(not worst.is_mild, 'failed', status)")
         files = files.withColumns({"status": status, "reason": F.coalesce("worst.note", "reason")})
     micros = f"cast(round(1e6 * least(greatest(modified, 0), {_LATEST})) as bigint)"
@@ -58,7 +64,7 @@ def stage_files(run: Run, catalog: Catalog, unverified: Table | None) -> tuple[S
 
 def stage_matches(run: Run, files: Table, *occurrences: Table) -> list[Staged]:
     """`history` and `matches`. Each file holds whole queries."""
-    rows = with_history(run, _by_path(run, files, occurrences))
+    rows = with_history(run, _by_path(run, files, occurrences), files)
     size = max(sum(each.total("rows") for each in occurrences), earlier_matches(run).count())
     count = max(file_count(user_table(run.home, name), size) for name in ("history", "matches"))
     rank = f"row_number() over (partition by query, gone_since order by {_RANK_ORDER})"

@@ -18,7 +18,7 @@ from vcd.storage.listing import Entry, walk
 from vcd.storage.locations import lies_in, real
 from vcd.storage.ownership import MARKERS
 from vcd.storage.records import schema_of, to_arrow
-from vcd.storage.store import SeenSource
+from vcd.storage.store import SeenSource, seen_source
 from vcd.storage.table import Table
 
 Purpose = Literal["archive", "query", "ignore", "keep"]
@@ -32,6 +32,7 @@ LISTING = schema_of(Entry).append(pa.field("role", pa.string()))
 LOST_MOUNT = "it was a mount, and is one no longer; if that is meant, pass --new-sources"
 
 _ENTRIES_A_FILE = 50_000
+_LARGEST_NOTE = 1 << 12  # bytes of a file such as NOT_MOUNTED
 
 
 @dataclass
@@ -52,7 +53,7 @@ class Source:
         return f"sources/{digest(self.location)}.json"
 
     def recall(self, store: Folder) -> None:
-        if seen := store.read_json(self.record, SeenSource):
+        if seen := seen_source(store, self.record):
             self.was_seen, self.mounts = True, set(seen.mounts)
 
     def remember(self, store: Folder) -> None:
@@ -81,7 +82,8 @@ class Source:
     def list_into(self, table: Table) -> None:
         """Also sets `digest`, which changes if any file does."""
         before, self.mounts, hashed = self.mounts, set(), hashlib.sha256()
-        entries = self._noted(chain(self._entries(), self._lost_mounts(before)))
+        devices: set[str] = set()  # every mount, with videos or without
+        entries = self._noted(chain(self._entries(), self._lost_mounts(before, devices)), devices)
         for chunk in chunked(entries, lambda _: 1, _ENTRIES_A_FILE):
             hashed.update(repr(list(map(tuple, chunk))).encode())
             rows = to_arrow(Entry, chunk)
@@ -108,11 +110,13 @@ class Source:
         except OSError as error:
             raise _unreachable(self.role, self.location, one_line(error)) from None
 
-    def _noted(self, entries: Iterable[Entry]) -> Iterator[Entry]:
+    def _noted(self, entries: Iterable[Entry], devices: set[str]) -> Iterator[Entry]:
         markers = tuple(f"/{name}" for name in MARKERS.values())
         for entry in entries:
             if entry.kind == "mount":
-                self.mounts.add(entry.path)
+                devices.add(entry.path)
+                if holds_videos(entry.path):
+                    self.mounts.add(entry.path)
                 continue
             if entry.kind == "unlisted":
                 if self.role == "keep":
@@ -122,15 +126,17 @@ class Source:
                 self.foreign |= {entry.path.rpartition("/")[0]} - {self.location}
             yield entry
 
-    def _lost_mounts(self, before: set[str]) -> Iterator[Entry]:
-        for folder in sorted(before - self.mounts):
+    def _lost_mounts(self, before: set[str], devices: set[str]) -> Iterator[Entry]:
+        for folder in sorted(before - devices):
             if not holds_videos(folder):  # or they were moved to the parent's device
-                yield from (Entry(folder, "mount"), Entry(folder, "unlisted", LOST_MOUNT))
+                self.mounts.add(folder)
+                yield Entry(folder, "unlisted", LOST_MOUNT)
 
 
 def holds_videos(location: str) -> bool:
     try:
-        return any(entry.size and named_as_video(entry.path) for entry in walk(location))
+        sizes = ((e.path, e.size or 0) for e in walk(location) if e.kind == "file")
+        return any(size > _LARGEST_NOTE or named_as_video(path) for path, size in sizes)
     except OSError:
         return False
 

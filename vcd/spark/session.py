@@ -1,8 +1,10 @@
 """The caller's Spark, spark-submit's, or else a small and quiet local one."""
 
+import atexit
 import logging
 import os
 import signal
+import subprocess
 import sys
 import tempfile
 import threading
@@ -191,7 +193,16 @@ def _java(properties: Mapping[str, str]) -> Any:
             log.seek(0)
             said = [line for line in log if not line.startswith(("\t", "WARNING", "OpenJDK"))]
             raise UsageError(f"Spark could not start: {one_line(' '.join(said[:3]))}") from None
+    atexit.register(_end_java, _gateways[0].proc)
     return _gateways[0]
+
+
+def _end_java(process: subprocess.Popen) -> None:
+    """So that no process of a command outlives it."""
+    assert process.stdin
+    process.stdin.close()
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(10)
 
 
 @contextmanager

@@ -48,7 +48,7 @@ class LatestReading:
 
     @property
     def is_sound_so_far(self) -> bool:
-        outcomes = (row.description for row in self.outcomes.values())
+        outcomes = (row.description for part, row in self.outcomes.items() if part != HEADER)
         return all(each.status == "ok" and not each.damage for each in outcomes)
 
     @property

@@ -4,6 +4,7 @@ import io
 import json
 import zlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -12,6 +13,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from vcd.digests import digest
+from vcd.errors import VcdError
 from vcd.methods import method_named
 from vcd.methods.protocol import Arrays, Fingerprint, Method, Role
 from vcd.settings import Settings
@@ -39,6 +41,12 @@ class SeenSource:
     mounts: list[str]
 
 
+def seen_source(store: Folder, name: str) -> SeenSource | None:
+    with suppress(VcdError):  # it is damaged, and the next run writes it anew
+        return store.read_json(name, SeenSource)
+    return None
+
+
 def known_paths(store: Folder) -> Table:
     return Table(store, "paths", schema_of(KnownPath), frozenset({"run"}), is_rebuildable=True)
 
@@ -62,11 +70,12 @@ class FingerprintStore:
             "settings": method_class.fingerprint_settings(settings),
         }
         home = f"{settings.method}-{digest(recipe)}"
-        codebook = folder.read(f"{home}/codebook.npz")
-        if not (codebook and _is_intact(codebook)):
-            codebook = _packed(method_class.make_codebook(settings, examples))
-            folder.write(f"{home}/settings.json", json.dumps(recipe, indent=2).encode() + b"\n")
-            folder.write(f"{home}/codebook.npz", codebook)
+        file = f"{home}/codebook.npz"
+        if not (codebook := _intact(folder.read(file))):
+            made = _packed(method_class.make_codebook(settings, examples))
+            if not (codebook := _intact(folder.read(file))):  # unless another run was quicker
+                folder.write(f"{home}/settings.json", json.dumps(recipe, indent=2).encode() + b"\n")
+                folder.write(file, codebook := made)
         return cls(folder, f"{home}/{digest(codebook)}", method_class, settings, codebook)
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
@@ -101,8 +110,8 @@ def _unpacked(codebook: bytes) -> Arrays:
         return dict(arrays)
 
 
-def _is_intact(codebook: bytes) -> bool:
+def _intact(codebook: bytes | None) -> bytes | None:
     try:
-        return bool(_unpacked(codebook))
+        return codebook if codebook and _unpacked(codebook) else None
     except (ValueError, EOFError, OSError, NotImplementedError, zlib.error, BadZipFile):
-        return False
+        return None
