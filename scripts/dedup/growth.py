@@ -73,8 +73,8 @@ def _nominated(
     run.counts.clear()
     table = run.cluster.scratch(schema_of(Fingerprinted))
     table.append_rows(videos)
-    is_new = F.col("key") == new if new else F.lit(True)
-    keys = run.cluster.read(table.select("key")).withColumn("is_new", is_new)
+    keys = run.cluster.read(table.select("key"))
+    keys = keys.withColumn("is_new", F.col("key") == new if new else F.lit(True))
     found = nominate(run, Catalog(store, table, table, table), keys)
     return set(map(frozenset, found.select("query_key", "video_key").collect()))
 
