@@ -86,12 +86,16 @@ class Barcode(Method):
                     spans = [(max(f.start - OVERLAP, 0), f.end + OVERLAP) for f in (query, video)]
                     yield Candidate(q, v, spans, video.end - video.start)
 
-    def verify(self, evidence, query, video):
-        ticks, codes = _read(query(), *evidence[0])
+    def verify(self, evidence, pair):
+        ticks, codes = _read(pair.query(), *evidence[0])
         if codes[0] >> 16 == CRASHES_VERIFY:
             _crash()
+        searched = pair.query_fingerprint()
+        assert max(searched.start - OVERLAP, 0) == evidence[0][0]
+        assert searched.end + OVERLAP == evidence[0][1]
+        assert searched is pair.query_fingerprint()
         tick_of = dict(zip(codes, ticks, strict=True))
-        shown = zip(*_read(video(), *evidence[1]), strict=True)
+        shown = zip(*_read(pair.video(), *evidence[1]), strict=True)
         offsets = [
             (tick, tick - tick_of[code] if code in tick_of else None) for tick, code in shown
         ]
@@ -121,8 +125,8 @@ class Mended(Barcode):
 class Stricter(Barcode):
     """As a later release might, it ends each match a frame sooner."""
 
-    def verify(self, evidence, query, video):
+    def verify(self, evidence, pair):
         return [
             replace(match, query_end=match.query_end - 0.2, video_end=match.video_end - 0.2)
-            for match in super().verify(evidence, query, video)
+            for match in super().verify(evidence, pair)
         ]

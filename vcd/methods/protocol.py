@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -41,6 +41,15 @@ class Candidate:
     video: int  # position among the searched videos
     evidence: Any  # of arrays, tuples and matches; read only by the method's own `verify`
     seconds: float = 0.0  # roughly how much video `verify` will decode
+
+
+class Pair(NamedTuple):
+    """The two sides of a candidate. Each is opened or read on demand, and the caller closes it."""
+
+    query: Callable[[], Video]
+    video: Callable[[], Video]
+    query_fingerprint: Callable[[], Fingerprint]  # of the stretch that was searched for
+    is_one_video: bool  # so only repeats are sought
 
 
 class Method(ABC):
@@ -97,10 +106,8 @@ class Method(ABC):
     def search(self, index: Any, videos: Sequence[Fingerprint]) -> Iterator[Candidate]: ...
 
     @abstractmethod
-    def verify(
-        self, evidence: Any, query: Callable[[], Video], video: Callable[[], Video]
-    ) -> list[Match]:
-        """The matches that a candidate proves. The caller opens the files on demand, and closes."""
+    def verify(self, evidence: Any, pair: Pair) -> list[Match]:
+        """The matches that a candidate proves."""
 
     def keys(self, video: Fingerprint) -> np.ndarray:
         """Records that begin with `KEY_FIELDS`, to join an archive's fingerprints on."""

@@ -7,7 +7,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from vcd.match import Match
 from vcd.media.video import Video
-from vcd.methods.protocol import Fingerprint, Method
+from vcd.methods.protocol import Fingerprint, Method, Pair
 from vcd.methods.stretches import joined
 from vcd.results.merge import merge_matches
 
@@ -24,6 +24,7 @@ class Found(NamedTuple, Generic[Name]):
     video_start: float
     evidence: Any
     seconds: float
+    query_fingerprint: Fingerprint
 
 
 class QueryIndex(Generic[Name]):
@@ -31,16 +32,15 @@ class QueryIndex(Generic[Name]):
 
     def __init__(self, method: Method, queries: Iterable[tuple[Name, Fingerprint]]) -> None:
         self._method = method
-        self._names, fingerprints = self._as_searched(queries)
-        self._starts = [fingerprint.start for fingerprint in fingerprints]
-        self._index = method.index(fingerprints) if fingerprints else None
+        self._names, self._queries = self._as_searched(queries)
+        self._index = method.index(self._queries) if self._queries else None
 
     def search(self, videos: Iterable[tuple[Name, Fingerprint]]) -> Iterator[Found[Name]]:
         names, fingerprints = self._as_searched(videos)
         for each in self._method.search(self._index, fingerprints) if self._names else ():
             pair = self._names[each.query], names[each.video]
-            starts = self._starts[each.query], fingerprints[each.video].start
-            yield Found(*pair, *starts, each.evidence, each.seconds)
+            query, video = self._queries[each.query], fingerprints[each.video]
+            yield Found(*pair, query.start, video.start, each.evidence, each.seconds, query)
 
     def _as_searched(
         self, stretches: Iterable[tuple[Name, Fingerprint]]
@@ -68,15 +68,22 @@ class CandidateVerifier(Generic[Name]):
             self._opened[side] = name, self._open_video(name)
         return self._opened[side][1]
 
-    def verify(self, query: Name, video: Name, evidence: Any) -> list[Match]:
+    def verify(
+        self, query: Name, video: Name, evidence: Any, query_fingerprint: Callable[[], Fingerprint]
+    ) -> list[Match]:
         openers = partial(self.opened, "query", query), partial(self.opened, "video", video)
-        return self._method.verify(evidence, *openers)
+        return self._method.verify(evidence, Pair(*openers, query_fingerprint, False))
 
     def matches(self, candidates: Iterable[Found[Name]]) -> dict[tuple[Name, Name], list[Match]]:
         pieces: dict[tuple[Name, Name], list[Match]] = defaultdict(list)
         for each in candidates:
-            pieces[each.query, each.video] += self.verify(each.query, each.video, each.evidence)
+            pieces[each.query, each.video] += self._verify_found(each)
         return {pair: merge_matches(own) for pair, own in pieces.items() if own}
+
+    def _verify_found(self, found: Found[Name]) -> list[Match]:
+        return self.verify(
+            found.query, found.video, found.evidence, lambda: found.query_fingerprint
+        )
 
     def close(self) -> None:
         while self._opened:

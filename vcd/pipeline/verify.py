@@ -81,6 +81,12 @@ def verify_search(run: Run, catalog: Catalog, found: Table, role: str, videos: D
     """The candidates of the queries that have this role."""
     columns = found.select(*PAIR, "query_start", "video_start", "seconds", "place")
     candidates = run.cluster.read(columns).withColumn("is_whole", F.lit(False))
+    stored = run.cluster.read(catalog.programmes.select("side", "key", "stretches"))
+    stored = stored.where("side = 'query'").selectExpr("key as query_key", "stretches")
+    is_searched = "true" if catalog.store.method_class.whole_videos else "s.start = query_start"
+    candidates = candidates.join(stored, "query_key").selectExpr(
+        *candidates.columns, f"filter(stretches, s -> {is_searched}).place as query_places"
+    )
     candidates = paired(candidates, programmes(run, catalog, role), videos)
     verify(run, catalog, candidates, VerifyingCandidates, found)
 

@@ -29,7 +29,7 @@ def search(query, *videos):
     return sorted(
         (one.video, m.video_start, m.video_end, m.query_start, m.query_end)
         for one in candidates
-        for m in METHOD.verify(one.evidence, None, None)
+        for m in METHOD.verify(one.evidence, None)
     )
 
 

@@ -12,7 +12,7 @@ from vcd.methods.geometric.candidates import Evidence, promising_pairs, seconds_
 from vcd.methods.geometric.fingerprint import PIXELS, Recipe, describe_frames
 from vcd.methods.geometric.search import Index, build_index, find_anchors
 from vcd.methods.geometric.verify import Verifier
-from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Role
+from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Pair, Role
 from vcd.settings import Settings
 
 QUERY_RATE = 5
@@ -81,10 +81,8 @@ class Geometric(Method):
             )
             yield Candidate(query, video, evidence, seconds=seconds_to_decode(anchors))
 
-    def verify(
-        self, evidence: Evidence, query: Callable[[], Video], video: Callable[[], Video]
-    ) -> list[Match]:
-        return Verifier(evidence, query(), video()).matches()
+    def verify(self, evidence: Evidence, pair: Pair) -> list[Match]:
+        return Verifier(evidence, pair.query(), pair.video()).matches()
 
     def keys(self, video: Fingerprint) -> np.ndarray:
         return keys.keys_of(video.arrays)

@@ -24,7 +24,7 @@ from vcd.methods.minhash.words import (
     frame_words,
     generic_descriptors,
 )
-from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Role
+from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Pair, Role
 from vcd.results.merge import merge_matches
 from vcd.settings import Settings
 
@@ -120,9 +120,7 @@ class Minhash(Method):
             own.sequence_signature, own.threshold, own.estimate_length, own.transform_threshold
         )
 
-    def verify(
-        self, evidence: list[Match], query: Callable[[], Video], video: Callable[[], Video]
-    ) -> list[Match]:
+    def verify(self, evidence: list[Match], pair: Pair) -> list[Match]:
         """The check needs only stored words, so `search` has made it."""
         return evidence
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from vcd.match import Match
 from vcd.media.video import Video
-from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Role
+from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Pair, Role
 from vcd.methods.trajectory.bags import Bag, slices, subshots
 from vcd.methods.trajectory.localise import find_segments
 from vcd.methods.trajectory.tracks import DIRECTIONS, PIXELS, RATE, Step, track
@@ -97,9 +97,7 @@ class Trajectory(Method):
                 if matches:
                     yield Candidate(query_number, video_number, matches)
 
-    def verify(
-        self, evidence: Any, query: Callable[[], Video], video: Callable[[], Video]
-    ) -> list[Match]:
+    def verify(self, evidence: Any, pair: Pair) -> list[Match]:
         """The paper never looks at the pictures again."""
         return list(evidence)
 

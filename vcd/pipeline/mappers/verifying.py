@@ -46,6 +46,7 @@ class CandidateToVerify(NamedTuple):
     is_whole: bool
     cost: float
     place: Place  # of its evidence
+    query_places: tuple[Place, ...]  # of the fingerprints that were searched for
 
 
 class Nominated(NamedTuple):
@@ -102,12 +103,19 @@ class Verifying(Mapper[Item, list[Match]]):
 
 class VerifyingCandidates(Verifying[CandidateToVerify]):
     item_type = CandidateToVerify
+    _last_read: tuple[tuple[Place, ...], Fingerprint] | None = None
 
     def verify(
         self, item: CandidateToVerify, verifier: CandidateVerifier[Programme]
     ) -> list[Match]:
         evidence = load_evidence(read_bytes(self.candidates, "evidence", item.place))
-        return verifier.verify(item.query, item.video, evidence)
+        searched = partial(self._query_fingerprint, item.query_places)
+        return verifier.verify(item.query, item.video, evidence, searched)
+
+    def _query_fingerprint(self, places: tuple[Place, ...]) -> Fingerprint:
+        if self._last_read is None or self._last_read[0] != places:
+            self._last_read = places, joined(self.store.read("query", places))
+        return self._last_read[1]
 
 
 class VerifyingDuplicates(Verifying[Nominated]):
