@@ -31,6 +31,7 @@ class Match:
 
     The edit is told from the query to the video: mirrored left to right first, then turned
     clockwise by `rotation` degrees. A method that does not measure it leaves it as None.
+    Both spans ascend. If it is played `backwards`, the query's start is shown at the video's end.
     """
 
     query_start: float
@@ -45,6 +46,7 @@ class Match:
     still: bool = False
     query_programme: int | None = None  # its number, in a broadcast that has several
     video_programme: int | None = None
+    backwards: bool = False
 
     @property
     def speed(self) -> float:
@@ -60,14 +62,26 @@ class Match:
         return self.still and self.score <= UNPROVEN_SCORE
 
     def query_time(self, video_time: float) -> float:
-        return self.query_start + (video_time - self.video_start) * self.speed
+        played = self.video_end - video_time if self.backwards else video_time - self.video_start
+        return self.query_start + played * self.speed
 
     def video_time(self, query_time: float) -> float:
-        return self.video_start + (query_time - self.query_start) / self.speed
+        played = (query_time - self.query_start) / self.speed
+        return self.video_end - played if self.backwards else self.video_start + played
+
+    def query_span(self, start: float, end: float) -> Span:
+        """What this stretch of the video shows."""
+        first, last = self.query_time(start), self.query_time(end)
+        return (last, first) if self.backwards else (first, last)
+
+    def video_span(self, start: float, end: float) -> Span:
+        """Where this stretch of the query is shown."""
+        first, last = self.video_time(start), self.video_time(end)
+        return (last, first) if self.backwards else (first, last)
 
     def part(self, query_start: float, query_end: float) -> "Match":
         """Another stretch of the same line."""
-        times = query_start, query_end, self.video_time(query_start), self.video_time(query_end)
+        times = query_start, query_end, *self.video_span(query_start, query_end)
         return replace(self, **dict[str, Any](zip(TIMES, times, strict=True)))
 
 

@@ -43,6 +43,7 @@ def edit_in_words(
     query_box: Box | None,
     video_box: Box | None,
     still: bool,
+    backwards: bool = False,
 ) -> str:
     """What turns the query into the video. Percentages are of the picture's area."""
     words = ["still picture"] if still else []
@@ -56,6 +57,8 @@ def edit_in_words(
     for box, phrase in ((query_box, "cropped to {:.0%}"), (video_box, "inset at {:.0%}")):
         if box and box.area < _NEARLY_WHOLE:
             words.append(phrase.format(box.area))
+    if backwards:
+        words.append("played backwards")
     if abs(speed - 1) >= _LEAST_SPEED_CHANGE and not still:
         words.append(f"{round(speed, 2):g} times speed")
     return ", ".join(words) or ("same speed" if query_box is None else "same framing and speed")
@@ -63,4 +66,6 @@ def edit_in_words(
 
 def edit_of(row: Mapping[str, Any]) -> str:
     boxes = box_of(row, "query"), box_of(row, "video")
-    return edit_in_words(row["speed"], row["mirrored"], row["rotation"], *boxes, row["still"])
+    return edit_in_words(
+        row["speed"], row["mirrored"], row["rotation"], *boxes, row["still"], bool(row["backwards"])
+    )

@@ -81,7 +81,9 @@ def print_comparison(matches: Sequence[Match], as_json: bool) -> None:
             f"{m.score:.2f}",
             _stretch(m.query_start, m.query_end, m.query_programme),
             _stretch(m.video_start, m.video_end, m.video_programme),
-            edit_in_words(m.speed, m.mirrored, m.rotation, m.query_box, m.video_box, m.still),
+            edit_in_words(
+                m.speed, m.mirrored, m.rotation, m.query_box, m.video_box, m.still, m.backwards
+            ),
         )
         for m in matches
     ]

@@ -59,8 +59,7 @@ def _run_on(line: Match, lines: list[Match], seconds: tuple[float, float]) -> Ma
 
 def across(match: Match, side: int, span: Span) -> Span:
     """A span of the query (side 0) on the video's clock, or the reverse."""
-    convert = match.query_time if side else match.video_time
-    return convert(span[0]), convert(span[1])
+    return match.query_span(*span) if side else match.video_span(*span)
 
 
 def reach(match: Match, matches: Sequence[Match], side: int) -> Span:

@@ -114,7 +114,10 @@ def _by_path(run: Run, files: Table, occurrences: Sequence[Table]) -> DataFrame:
     return rows.where("query_real_path != video_real_path").selectExpr(
         *SIDES,
         *(f"{s}_{name}" for s in SIDES for name in ("id", "programme", "is_largest", "seconds")),
-        *(f"match.{name}" for name in (*TIMES, "score", "mirrored", "rotation", "still")),
+        *(
+            f"match.{name}"
+            for name in (*TIMES, "score", "mirrored", "rotation", "still", "backwards")
+        ),
         *(f"match.{s}_box.`{edge}` as {s}_{edge}" for s in SIDES for edge in Box._fields),
         *("speed", "query_covered", "best", "tied_with", "verdict"),
         f"'{run.settings.method}' as method",

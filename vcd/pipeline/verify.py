@@ -22,7 +22,9 @@ _COST = """0.05D + seconds * (
 
 
 def segments_table(run: Run, catalog: Catalog) -> Table:
-    code = source_digest("pipeline/matching.py", "pipeline/mappers/verifying.py")
+    code = source_digest(
+        "match.py", "results/merge.py", "pipeline/matching.py", "pipeline/mappers/verifying.py"
+    )
     version = [search_version(catalog.store), decoder_version(), code]
     return run.stage_table(catalog.store.method_class.evidence, "segments", Segments, version)
 

@@ -21,7 +21,7 @@ def beaten_variants(
     video: Video, matches: Sequence[Match], open_variant: Callable[[int], Video]
 ) -> list[int]:
     """The positions of the matches whose queries the video is unlike. Each is decoded once."""
-    upright = {n: m for n, m in enumerate(matches) if not m.mirrored and abs(m.rotation or 0) <= 2}
+    upright = {n: m for n, m in enumerate(matches) if _is_upright(m) and not m.backwards}
     first = next(iter(upright.values()), matches[0])
     alike = {n: m for n, m in upright.items() if np.allclose(_boxes(m), _boxes(first), atol=0.03)}
     if len(alike) < 2:
@@ -50,6 +50,10 @@ def beaten_variants(
         if number not in standing
         or _preference(shown, standing[leader], standing[number]) >= _CLEAR_PREFERENCE
     ]
+
+
+def _is_upright(match: Match) -> bool:
+    return not match.mirrored and abs(match.rotation or 0) <= 2
 
 
 def _boxes(match: Match) -> list[float]:

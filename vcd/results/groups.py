@@ -100,10 +100,12 @@ class Groups:
         return reached
 
     def _is_plain(self, pair: Pair, match: Match) -> bool:
-        """Small insets, mirror images and time lapses are works of their own."""
+        """Small insets, mirror images, reversals and time lapses are works of their own."""
         # Two songs may share a cover, so a still picture counts only if the lengths agree too.
         ours, theirs = (self.members[key].seconds for key in pair)
         if match.is_unproven and abs(ours - theirs) > _SAME_LENGTH:
+            return False
+        if match.backwards:
             return False
         is_upright = not match.mirrored and abs(match.rotation or 0) < 5
         areas = ((box or Box()).area for box in (match.query_box, match.video_box))

@@ -12,12 +12,12 @@ _SHORTEST_REST = 1.0  # seconds; less is the error in the ends of the match and 
 def without(match: Match, in_query: Sequence[Span], in_video: Sequence[Span]) -> Iterator[Match]:
     """What is left of a match outside these stretches of its two files."""
     whole = match.video_start, match.video_end
-    holes = [*in_video, *((match.video_time(a), match.video_time(b)) for a, b in in_query)]
+    holes = [*in_video, *(match.video_span(*span) for span in in_query)]
     for start, end in outside(whole, holes):
         if (start, end) == whole:
             yield match
         elif end - start >= _SHORTEST_REST:
-            first, last = match.query_time(start), match.query_time(end)
+            first, last = match.query_span(start, end)
             yield replace(
                 match, query_start=first, query_end=last, video_start=start, video_end=end
             )

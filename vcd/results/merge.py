@@ -31,13 +31,15 @@ def _best_first(match: Match) -> tuple[float, ...]:
 
 
 def _are_one(a: Match, b: Match) -> bool:
+    if (a.mirrored, a.backwards) != (b.mirrored, b.backwards):
+        return False
     return _are_one_still(a, b) or _on_one_line(a, b)
 
 
 def _are_one_still(a: Match, b: Match) -> bool:
     """Any line fits a picture that is held, so the speeds of its pieces mean nothing."""
     are_unproven = a.is_unproven and b.is_unproven
-    return are_unproven and a.mirrored == b.mirrored and min(_overlaps(a, b)) > _LINE_SLACK
+    return are_unproven and min(_overlaps(a, b)) > _LINE_SLACK
 
 
 def _overlaps(a: Match, b: Match) -> tuple[float, float]:
@@ -51,7 +53,7 @@ def _overlaps(a: Match, b: Match) -> tuple[float, float]:
 def _on_one_line(a: Match, b: Match) -> bool:
     """Whether both show the same moments of the query where they overlap or meet."""
     first, last = max(a.video_start, b.video_start), min(a.video_end, b.video_end)
-    if first - last > _LARGEST_GAP or a.mirrored != b.mirrored:
+    if first - last > _LARGEST_GAP:
         return False
     apart = a.query_time((first + last) / 2) - b.query_time((first + last) / 2)
     shorter = min(a.video_end - a.video_start, b.video_end - b.video_start)
@@ -62,7 +64,8 @@ def _on_one_line(a: Match, b: Match) -> bool:
 def _joined(a: Match, b: Match) -> Match:
     first = min(a, b, key=lambda match: match.video_start)
     last = max(a, b, key=lambda match: match.video_end)
-    query_start, query_end = first.query_start, last.query_end
+    opening, closing = (last, first) if a.backwards else (first, last)
+    query_start, query_end = opening.query_start, closing.query_end
     if _are_one_still(a, b):
         query_start, query_end = min(a.query_start, b.query_start), max(a.query_end, b.query_end)
     return replace(

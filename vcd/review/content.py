@@ -14,7 +14,7 @@ from vcd.wording import edit_of, short_names
 
 _COPIED = (
     *("query_seconds", "video_seconds", "query_programme", "video_programme"),
-    *("query_covered", "best", "tied_with", "verdict"),
+    *("query_covered", "best", "tied_with", "verdict", "backwards"),
 )
 _WORST_FIRST = ("failed", "partial", "skipped")
 

@@ -33,8 +33,14 @@ def draw_match(row: Mapping[str, Any], folder: Path) -> None:
             )
 
         def pairs(shares: Sequence[float]) -> Iterator[np.ndarray]:
-            halves = (_half(videos[side], row, side, shares) for side in SIDES)
-            return map(np.hstack, zip(*halves, strict=True))
+            left: Iterator[np.ndarray]
+            if row.get("backwards"):  # the query can only be decoded forwards
+                from_end = [1 - share for share in reversed(shares)]
+                left = reversed(list(_half(videos["query"], row, "query", from_end)))
+            else:
+                left = _half(videos["query"], row, "query", shares)
+            right = _half(videos["video"], row, "video", shares)
+            return map(np.hstack, zip(left, right, strict=True))
 
         folder.mkdir(parents=True, exist_ok=True)
         for name, moment in zip(FILES, MOMENTS, strict=False):

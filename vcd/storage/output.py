@@ -24,7 +24,7 @@ ROWS_A_FILE = 2_000_000
 
 
 def user_table(out: Folder, name: str) -> Table:
-    added = schemas.NEW_IN_FORMAT_2.get(name, "").split()
+    added = schemas.ADDED_COLUMNS.get(name, "").split()
     return Table(out, name, SCHEMAS[name], frozenset(added))
 
 

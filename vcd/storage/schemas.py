@@ -37,6 +37,7 @@ MATCHES = pa.schema(
         ("verdict", pa.string()),
         ("query_programme", pa.int32()),
         ("video_programme", pa.int32()),
+        ("backwards", pa.bool_()),
     ]
 )
 
@@ -96,9 +97,9 @@ RUNS = pa.schema(
     ]
 )
 
-#: The columns that the tables of format 1 lack.
-NEW_IN_FORMAT_2 = {
-    **dict.fromkeys(["matches", "history"], "query_programme video_programme"),
+#: The columns that the tables of earlier releases may lack.
+ADDED_COLUMNS = {
+    **dict.fromkeys(["matches", "history"], "query_programme video_programme backwards"),
     "files": "frame_rate bit_depth hdr sound_tracks subtitle_tracks programmes",
     "groups": "reason",
     "runs": "keys_shuffled",

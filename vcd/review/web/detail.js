@@ -45,7 +45,8 @@ function showMoment(number) {
   $("no-pictures").hidden = pictured;
   for (const side of SIDES) {
     const start = current[`${side}_start`];
-    const time = start + content.moments[moment] * (current[`${side}_end`] - start);
+    const share = current.backwards && side === "query" ? 1 - content.moments[moment] : content.moments[moment];
+    const time = start + share * (current[`${side}_end`] - start);
     $(`${side}-time`).textContent = pictured ? clock(time) : "";
   }
   if (!pictured) {
@@ -83,7 +84,7 @@ function drawTimeline(match) {
     }));
     $(`${side}-stretch`).textContent = stretch(match, side);
     $(`${side}-length`).textContent = `of ${clock(length)}`;
-    return ends(match);
+    return match.backwards && side === "video" ? ends(match).reverse() : ends(match);
   });
   $("ribbon").setAttribute("d", `M${a} 0H${b}C${b} .5 ${d} .5 ${d} 1H${c}C${c} .5 ${a} .5 ${a} 0`);
 }
