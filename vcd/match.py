@@ -43,7 +43,7 @@ class Match:
     rotation: float | None = None
     query_box: Box | None = None
     video_box: Box | None = None
-    still: bool = False
+    still: bool = False  # only looks were compared, so it scores UNPROVEN_SCORE at most
     query_programme: int | None = None  # its number, in a broadcast that has several
     video_programme: int | None = None
     backwards: bool = False
@@ -56,10 +56,6 @@ class Match:
     @property
     def spans(self) -> tuple[Span, Span]:
         return (self.query_start, self.query_end), (self.video_start, self.video_end)
-
-    @property
-    def is_unproven(self) -> bool:
-        return self.still and self.score <= UNPROVEN_SCORE
 
     def query_time(self, video_time: float) -> float:
         played = self.video_end - video_time if self.backwards else video_time - self.video_start

@@ -4,7 +4,7 @@ import posixpath
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from vcd.match import Box, box_of
+from vcd.match import UNPROVEN_SCORE, Box, box_of
 
 # Smaller changes than these are within the error of measuring them.
 _NEARLY_WHOLE, _LEAST_DEGREES, _LEAST_SPEED_CHANGE = 0.88, 1.5, 0.03
@@ -66,6 +66,8 @@ def edit_in_words(
 
 def edit_of(row: Mapping[str, Any]) -> str:
     boxes = box_of(row, "query"), box_of(row, "video")
+    # Up to 0.3.0, copies that motion had proved could be marked too.
+    still = row["still"] and row["score"] <= UNPROVEN_SCORE
     return edit_in_words(
-        row["speed"], row["mirrored"], row["rotation"], *boxes, row["still"], bool(row["backwards"])
+        row["speed"], row["mirrored"], row["rotation"], *boxes, still, bool(row["backwards"])
     )

@@ -65,15 +65,23 @@ def test_minutes_of_its_own_set_a_long_video_apart():
 
 @pytest.mark.parametrize(
     "edit",
-    [{"mirrored": True}, {"video_box": Box(0, 0, 0.5, 0.5)}, {"still": True, "score": 0.45}],
+    [
+        {"mirrored": True},
+        {"backwards": True},
+        {"video_box": Box(0, 0, 0.5, 0.5)},
+        {"still": True, "score": 0.45},
+    ],
     ids=str,
 )
 def test_other_works_and_shared_covers_are_no_duplicates(edit):
     assert grouped({"a": (0, 50), "b": (0, 60)}, **edit).groups.keys() == {"a", "b"}
 
 
-def test_a_mostly_still_copy_counts_if_its_motion_agrees():
-    assert grouped({"a": (0, 50), "b": (0, 60)}, still=True).groups == {"b": ["b", "a"]}
+def test_a_still_counts_if_the_lengths_agree_and_a_faint_copy_even_if_they_do_not():
+    assert grouped({"a": (0, 60), "b": (0, 60.3)}, score=0.45, still=True).groups == {
+        "a": ["a", "b"]
+    }
+    assert grouped({"a": (0, 50), "b": (0, 60)}, score=0.45).groups == {"b": ["b", "a"]}
 
 
 def test_a_damaged_copy_never_replaces_the_whole():

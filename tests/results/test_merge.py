@@ -60,9 +60,9 @@ def test_the_pieces_of_a_long_still_become_one_whatever_their_speeds():
     [
         Match(0, 20, 120, 140, 0.5, still=True),  # shown again at once
         Match(30, 50, 110, 130, 0.5, still=True),  # the query shows it twice
-        Match(0, 20, 115, 135, 0.9, still=True),
+        Match(0, 20, 115, 135, 0.9),
         Match(0, 20, 115, 135, 0.5),
     ],
 )
-def test_only_unproven_stills_that_overlap_in_both_videos_are_joined(other):
+def test_only_stills_that_overlap_in_both_videos_are_joined(other):
     assert len(merge_matches([Match(0, 20, 100, 120, 0.5, still=True), other])) == 2

@@ -32,7 +32,7 @@ def whole_lines(matches: Sequence[Match], seconds: tuple[float, float]) -> list[
 
 def _steadied(match: Match, seconds: tuple[float, float]) -> Match:
     """Without the change of speed that only comes from the error in its ends."""
-    if match.is_unproven:
+    if match.still:
         match = replace(match, query_start=0, query_end=seconds[0], video_start=0)
         return replace(match, video_end=seconds[0])
     slack = duration(match.spans[1]) - duration(match.spans[0])

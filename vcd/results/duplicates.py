@@ -150,7 +150,7 @@ def _why_never_spare(video: Programme) -> str | None:
 
 def _to_compare(groups: Groups, videos: Mapping[str, Programme], pair: Pair) -> PairToCompare:
     query, video = both = videos[pair[0]], videos[pair[1]]
-    lines = sorted([match.spans, match.is_unproven] for match in groups.plain[pair])
+    lines = sorted([match.spans, match.still] for match in groups.plain[pair])
     name = digest([pair, lines, query.ignored, video.ignored], 32)
     volume = sum(each.seconds * each.width * each.height for each in both)
     return PairToCompare(name, *both, groups.plain[pair], _PER_PAIR + _PER_PIXEL_SECOND * volume)

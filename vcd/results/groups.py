@@ -103,7 +103,7 @@ class Groups:
         """Small insets, mirror images, reversals and time lapses are works of their own."""
         # Two songs may share a cover, so a still picture counts only if the lengths agree too.
         ours, theirs = (self.members[key].seconds for key in pair)
-        if match.is_unproven and abs(ours - theirs) > _SAME_LENGTH:
+        if match.still and abs(ours - theirs) > _SAME_LENGTH:
             return False
         if match.backwards:
             return False

@@ -38,8 +38,7 @@ def _are_one(a: Match, b: Match) -> bool:
 
 def _are_one_still(a: Match, b: Match) -> bool:
     """Any line fits a picture that is held, so the speeds of its pieces mean nothing."""
-    are_unproven = a.is_unproven and b.is_unproven
-    return are_unproven and min(_overlaps(a, b)) > _LINE_SLACK
+    return a.still and b.still and min(_overlaps(a, b)) > _LINE_SLACK
 
 
 def _overlaps(a: Match, b: Match) -> tuple[float, float]:
