@@ -66,3 +66,39 @@ def test_the_pieces_of_a_long_still_become_one_whatever_their_speeds():
 )
 def test_only_stills_that_overlap_in_both_videos_are_joined(other):
     assert len(merge_matches([Match(0, 20, 100, 120, 0.5, still=True), other])) == 2
+
+
+@pytest.mark.parametrize("exact_ends", [False, True])
+def test_backward_pieces_are_joined_with_each_other_and_never_with_forward_ones(exact_ends):
+    pieces = [
+        Match(8, 20, 100, 106, 0.9, backwards=True),
+        Match(0, 10, 105, 110, 0.8, backwards=True),
+    ]
+    assert merge_matches(pieces, exact_ends) == [Match(0, 20, 100, 110, 0.9, backwards=True)]
+    there_and_back = [Match(0, 5, 100, 105, 0.9), Match(0, 5, 105, 110, 0.8, backwards=True)]
+    assert merge_matches(there_and_back, exact_ends) == there_and_back
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        Match(15.4, 30, 115.4, 130, 0.8),
+        Match(15, 30, 115.3, 130.3, 0.8),
+        Match(15.3, 30.3, 115, 130, 0.8),
+        Match(14.7, 29.7, 115, 130, 0.8),
+        Match(14.8, 29.8, 114.5, 129.5, 0.8),
+    ],
+    ids=["replaced", "paused", "jump on", "jump back", "jump under a dissolve"],
+)
+def test_small_edits_part_a_copy_only_where_ends_are_exact(other):
+    first = Match(0, 15, 100, 115, 0.9)
+    assert merge_matches([other, first], exact_ends=True) == [first, other]
+    assert spans(merge_matches([other, first])) == [(0, other.query_end, 100, other.video_end)]
+
+
+@pytest.mark.parametrize("speed", [0.2, 1, 5])
+@pytest.mark.parametrize("overlap", [0, 60])
+def test_exact_pieces_that_are_a_frame_out_become_one(speed, overlap):
+    first = Match(0, (100 + overlap) * speed, 0, 100 + overlap, 0.9)
+    second = Match(100 * speed, 200 * speed, 100.04, 200.04, 0.9)
+    assert spans(merge_matches([first, second], exact_ends=True)) == [(0, 200 * speed, 0, 200.04)]

@@ -65,6 +65,8 @@ class Method(ABC):
     version: ClassVar[int] = 1
     #: Whether `index` and `search` need each video's stretches joined into one fingerprint.
     whole_videos: ClassVar[bool] = False
+    #: Whether it places ends to the frame, so that a small gap or jump between matches is an edit.
+    exact_ends: ClassVar[bool] = False
     #: Whether it has `keys`, of `key_type`, and `keys_agree`, which `vcd dedup` needs.
     deduplicates: ClassVar[bool] = False
     key_type: ClassVar[np.dtype]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow.compute as pc
 
 from vcd.errors import UsageError, VcdError
+from vcd.methods import method_named
 from vcd.pipeline import summarise
 from vcd.pipeline.fingerprint import Catalog, fingerprint
 from vcd.pipeline.inventory import SAMPLE, inventory
@@ -86,7 +87,8 @@ def run_search(request: Request, own: Stages, settings: Settings, progress: Prog
         source.was_seen |= bool(last) and source.location == _earlier(last, source)
         if request.new_sources:
             source.mounts.clear()
-    reporting = Reporting(settings.min_score, Verdicts(options.verdicts or []))
+    exact_ends = method_named(settings.method).exact_ends
+    reporting = Reporting(settings.min_score, Verdicts(options.verdicts or []), exact_ends)
 
     with begin(sources, store, out, settings, progress) as run, recorded(run) as record:
 

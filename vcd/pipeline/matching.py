@@ -78,7 +78,8 @@ class CandidateVerifier(Generic[Name]):
         pieces: dict[tuple[Name, Name], list[Match]] = defaultdict(list)
         for each in candidates:
             pieces[each.query, each.video] += self._verify_found(each)
-        return {pair: merge_matches(own) for pair, own in pieces.items() if own}
+        exact_ends = self._method.exact_ends
+        return {pair: merge_matches(own, exact_ends) for pair, own in pieces.items() if own}
 
     def _verify_found(self, found: Found[Name]) -> list[Match]:
         return self.verify(

@@ -9,9 +9,11 @@ from vcd.spans import gap_between
 _LARGEST_GAP = 1.0  # seconds between two pieces that still count as abutting
 _LINE_SLACK = 0.5  # seconds by which two pieces of one copy may disagree where they meet
 _SPEED_SLACK = 0.05  # and further seconds for each second over which they are compared
+_EXACT_SLACK = 0.25  # seconds of gap or jump, where ends are exact
+_LONGEST_DISSOLVE = 1.0  # seconds for which two shots may overlap
 
 
-def merge_matches(matches: Iterable[Match]) -> list[Match]:
+def merge_matches(matches: Iterable[Match], exact_ends: bool = False) -> list[Match]:
     """Join the pieces of each copy and drop repeats. Best first, whatever order they came in."""
     finished: list[Match] = []
     growing: list[Match] = []
@@ -19,7 +21,7 @@ def merge_matches(matches: Iterable[Match]) -> list[Match]:
         reach = match.video_start - _LARGEST_GAP
         finished += [other for other in growing if other.video_end < reach]
         growing = [other for other in growing if other.video_end >= reach]
-        while partner := next((other for other in growing if _are_one(other, match)), None):
+        while partner := next((m for m in growing if _are_one(m, match, exact_ends)), None):
             growing.remove(partner)
             match = _joined(partner, match)
         growing.append(match)
@@ -30,10 +32,15 @@ def _best_first(match: Match) -> tuple[float, ...]:
     return -match.score, match.video_start, match.query_start, match.video_end, match.query_end
 
 
-def _are_one(a: Match, b: Match) -> bool:
+def _are_one(a: Match, b: Match, exact_ends: bool) -> bool:
     if (a.mirrored, a.backwards) != (b.mirrored, b.backwards):
         return False
-    return _are_one_still(a, b) or _on_one_line(a, b)
+    if _are_one_still(a, b):
+        return True
+    in_query, in_video = _overlaps(a, b)
+    if exact_ends and in_video <= _LONGEST_DISSOLVE:
+        return min(in_query, in_video) >= -_EXACT_SLACK and _on_one_line(a, b, _EXACT_SLACK)
+    return in_video >= -_LARGEST_GAP and _on_one_line(a, b, _LINE_SLACK)
 
 
 def _are_one_still(a: Match, b: Match) -> bool:
@@ -49,15 +56,13 @@ def _overlaps(a: Match, b: Match) -> tuple[float, float]:
     )
 
 
-def _on_one_line(a: Match, b: Match) -> bool:
+def _on_one_line(a: Match, b: Match, slack: float) -> bool:
     """Whether both show the same moments of the query where they overlap or meet."""
     first, last = max(a.video_start, b.video_start), min(a.video_end, b.video_end)
-    if first - last > _LARGEST_GAP:
-        return False
     apart = a.query_time((first + last) / 2) - b.query_time((first + last) / 2)
     shorter = min(a.video_end - a.video_start, b.video_end - b.video_start)
     drift = abs(a.speed - b.speed) * shorter
-    return abs(apart) <= _LINE_SLACK and drift <= 2 * _LINE_SLACK + _SPEED_SLACK * shorter
+    return abs(apart) <= slack and drift <= 2 * slack + _SPEED_SLACK * shorter
 
 
 def _joined(a: Match, b: Match) -> Match:

@@ -27,15 +27,16 @@ class Occurrence(NamedTuple):
 
 @dataclass(frozen=True)
 class Reporting:
-    """What the user has said about which matches count."""
+    """What the user has said about which matches count, and how the method's pieces are joined."""
 
     min_score: float
     verdicts: Verdicts
+    exact_ends: bool
 
     def occurrences(
         self, query: Programme, video: Programme, pieces: Iterable[Match]
     ) -> list[Occurrence]:
-        merged = merge_matches(pieces)
+        merged = merge_matches(pieces, self.exact_ends)
         rests = (rest for match in merged for rest in without(match, query.ignored, video.ignored))
         found = (self.occurrence(query, video, match) for match in rests)
         return [each for each in found if each.match.score >= self.min_score]

@@ -28,6 +28,7 @@ SHORTEST_QUERY = 1.5
 
 
 class Geometric(Method):
+    exact_ends = True
     deduplicates = True
     key_type = keys.KEY
 
