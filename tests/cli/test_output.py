@@ -4,9 +4,10 @@ from tests.made_up_scan import match
 from vcd.cli.progress import LogLines
 from vcd.cli.results import print_summary
 from vcd.match import Box
+from vcd.storage import schemas
 from vcd.storage.schemas import MATCHES
 from vcd.summary import Summary
-from vcd.wording import edit_in_words
+from vcd.wording import edit_in_words, edit_of
 
 
 def test_the_summary_keeps_file_names_as_text(capsys):
@@ -42,3 +43,10 @@ def test_a_log_gets_few_lines_and_the_time_left(capsys):
 )
 def test_edits_in_words(edit, words):
     assert edit_in_words(*edit, still=False) == words
+
+
+def test_a_row_says_played_backwards_and_an_old_proven_one_is_no_still():
+    row = dict.fromkeys(schemas.MATCHES.names) | {"speed": 2.0, "score": 0.9}
+    assert edit_of(row | {"backwards": True}) == "played backwards, 2 times speed"
+    assert edit_of(row | {"still": True}) == "2 times speed"
+    assert edit_of(row | {"still": True, "score": 0.5}) == "still picture"

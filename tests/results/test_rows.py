@@ -19,6 +19,13 @@ def test_ignored_stretches_of_either_side_are_cut_out_along_the_line():
     assert list(without(short := Match(0, 0.5, 3, 3.5, 0.9), [], [(9, 12)])) == [short]
 
 
+def test_a_backward_match_is_cut_from_its_other_end():
+    match = Match(0, 40, 100, 120, 0.9, backwards=True)
+    assert (match.speed, match.query_time(105), match.video_time(30)) == (2, 30, 105)
+    rests = without(match, [(0, 10)], [(100, 102)])
+    assert list(rests) == [Match(10, 36, 102, 115, 0.9, backwards=True)] == [match.part(10, 36)]
+
+
 def airing(query, seconds, start=0, query_seconds=15):
     return Rival(query, query, query_seconds, Match(0, seconds, start, start + seconds, 0.9))
 
@@ -37,6 +44,20 @@ def test_best_among_rivals(a, b, best, tied):
     standing = unbeaten([airing("a", **a), airing("b", **b)])
     assert "".join(rival.query for rival in standing) == best
     assert {own.query: other.query for own, other in ties(standing).items()} == tied
+
+
+def test_rows_of_one_query_leave_one_best_for_any_seconds():
+    def row(*times, score=0.9):
+        return Rival("advert", "advert", 15, Match(*times, score))
+
+    # The advert's first three seconds come again at its end.
+    whole, echoes = row(0, 15, 100, 115, score=0.8), [row(12, 15, 100, 103), row(0, 3, 112, 115)]
+    shot, same_shot = row(0, 3, 200, 203), row(12, 15, 200, 203)
+    worse, better = row(0, 3, 300, 303), row(12, 15, 300.1, 303, score=0.95)
+    again = row(0, 15, 115, 130)
+    standing = unbeaten([*echoes, whole, again, same_shot, shot, worse, better])
+    assert standing == [whole, again, shot, better]
+    assert (level_sets(standing), ties(standing)) == ([], {})
 
 
 def test_variants_form_one_set_for_each_airing():

@@ -48,7 +48,15 @@ def real_match(tmp_path_factory):
     return match(str(query), str(video), (0, 5), (1, 5), **ids, **box)
 
 
-def test_both_sides_show_the_same_moment_and_the_outline(tmp_path, real_match):
+@pytest.mark.parametrize("backwards", [False, True])
+def test_both_sides_show_the_same_moment_and_the_outline(tmp_path, real_match, backwards):
+    if backwards:
+        query = write_video(tmp_path / "reversed.mp4", reversed(list(film(1, 5))))
+        real_match = real_match | {
+            "query": str(query),
+            "query_id": content_id(query),
+            "backwards": True,
+        }
     (pictures,) = write_report(write_scan(tmp_path, [real_match]), None, 1).parent.glob(
         "pictures/*"
     )

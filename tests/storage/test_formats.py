@@ -16,6 +16,8 @@ import pytest
 import vcd
 from tests.media.footage import ffmpeg
 from vcd.match import TIMES
+from vcd.storage.output import read_rows
+from vcd.wording import edit_of
 
 EACH_FORMAT = pytest.mark.parametrize("old", ["format_1", "format_2"], indirect=True)
 
@@ -46,6 +48,12 @@ def test_every_table_opens_whole(old):
 
 
 @EACH_FORMAT
+def test_matches_are_read_without_the_columns_added_since(old):
+    (row,) = read_rows(str(old / "out"), "matches")
+    assert (row["backwards"], edit_of(row)) == (None, "same framing and speed")
+
+
+@EACH_FORMAT
 def test_a_rescan_fingerprints_nothing_and_keeps_the_matches(old, spark):
     (before,) = table(old, "matches")
     summary = scan(old)
@@ -53,6 +61,7 @@ def test_a_rescan_fingerprints_nothing_and_keeps_the_matches(old, spark):
     moved = {"query": str(old / "queries/opening.mp4"), "video": str(old / "archive/film.mp4")}
     (after,) = table(old, "matches")
     assert {name: after[name] for name in before} == before | moved
+    assert after["backwards"] is False
     assert not list(old.glob("out/state/*.json*"))
     assert [row["first_seen"] for row in table(old, "history")] == [before["first_seen"]]
 

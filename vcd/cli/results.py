@@ -66,7 +66,7 @@ def _print_best(summary: Summary) -> None:
 def _standing(row: dict[str, Any]) -> str:
     if row.get("tied_with"):
         return "; another query fits as well"
-    return "" if row.get("best", True) else "; another query fits better"
+    return "" if row.get("best", True) else "; another match fits better"
 
 
 def print_comparison(matches: Sequence[Match], as_json: bool) -> None:

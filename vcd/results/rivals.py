@@ -1,4 +1,4 @@
-"""Which of several queries that match one stretch of a video may be the one that it shows."""
+"""Which of several matches of one stretch of a video may be what it really shows."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -28,7 +28,10 @@ class Rival(NamedTuple):
 
 def unbeaten(rivals: Sequence[Rival]) -> list[Rival]:
     beaten = {own for own, other in _spanning(rivals) if _beats(other, own)}
-    return [each for each in rivals if each not in beaten]
+    left = [each for each in rivals if each not in beaten]
+    # No look at the pictures could tell two showings of a shot in one query apart.
+    beaten = {max(a, b, key=_likeliest_first) for a, b in _spanning(left) if a.query == b.query}
+    return [each for each in left if each not in beaten]
 
 
 def level_sets(rivals: Sequence[Rival]) -> list[list[Rival]]:
@@ -47,18 +50,21 @@ def ties(rivals: Sequence[Rival]) -> dict[Rival, Rival]:
     return dict(reversed(list(_spanning(rivals))))
 
 
+def _likeliest_first(rival: Rival) -> tuple:
+    return -rival.match.score, rival.match.spans
+
+
 def _by_query(rival: Rival) -> tuple:
     return rival.query, rival.match.spans
 
 
 def _spanning(rivals: Sequence[Rival]) -> Iterator[tuple[Rival, Rival]]:
-    """Each match with every match of another query that spans its stretch of the video."""
+    """Each match with every other that spans its stretch of the video."""
     begun: list[Rival] = []
     for own in sorted(rivals, key=lambda each: (each.match.video_start, each.path)):
         begun = [other for other in begun if other.match.video_end > own.match.video_start]
         for other in begun:
-            if other.query != own.query:
-                yield from ((a, b) for a, b in ((own, other), (other, own)) if _lies_in(a, b))
+            yield from ((a, b) for a, b in ((own, other), (other, own)) if _lies_in(a, b))
         begun.append(own)
 
 

@@ -22,7 +22,7 @@ function showMatch(match) {
     `${(match.video_end - match.video_start).toFixed(1)} s long`,
     ...SIDES.map((side) => match[`${side}_programme`] != null && `programme ${match[`${side}_programme`]} of the ${side}`),
     match.query_covered != null && `covers ${percent(match.query_covered)} of the query`,
-    isOutranked(match) && "another query fits this stretch better",
+    isOutranked(match) && "another match fits this stretch better",
     match.tied_with && `${nameOf(match.tied_with)} fits as well`,
     match.aired_at && `aired ${match.aired_at}`,
     match.new ? "new in the last run" : `first seen ${match.first_seen}`,
