@@ -118,7 +118,10 @@ def compare(
     config: Location | None = None,
     settings: Settings | None = None,
 ) -> list[Match]:
-    """The stretches of file `a` that file `b` shows, best first. Needs no Spark."""
+    """The stretches of file `a` that file `b` shows, best first. Needs no Spark.
+
+    If they are the same file, its repeats, each with the earlier showing as the query.
+    """
     from vcd.pipeline.compare import search_files
     from vcd.storage.locations import located
 

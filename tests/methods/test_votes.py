@@ -51,3 +51,20 @@ def test_a_duplicate_stands_out_among_the_many_that_share_its_intro():
     pairs, _ = joined(videos, partners=2)
     assert {(0, 60), (60, 0)} <= pairs
     assert len(pairs) <= 2 * len(videos)
+
+
+def test_a_video_nominates_itself_for_a_repeat_and_crowds_out_no_duplicate():
+    recording = np.concatenate([points(0), points(1, delay=20), points(0, delay=90)])
+    assert joined([recording, points(2)])[0] == {(0, 0)}
+    assert joined([recording, points(0)[::4]], partners=1)[0] == {(0, 0), (0, 1), (1, 0)}
+    assert joined([recording], new=set()) == (set(), 0)
+
+
+@pytest.mark.parametrize("seconds", [10, 60, 3600])
+@pytest.mark.parametrize("share_seen", [1, 0.3])
+def test_a_fixed_camera_does_not_nominate_itself(seconds, share_seen):
+    keys = np.tile(points(0)[:30], seconds // 2)
+    keys["time"] = np.arange(0, seconds, 2).repeat(30)
+    rng = np.random.default_rng(0)
+    keys["key"] ^= rng.integers(256, size=len(keys), dtype="u8")  # noise shuffles their order
+    assert joined([keys[rng.random(len(keys)) < share_seen]])[0] == set()

@@ -32,11 +32,17 @@ class _Probed(NamedTuple):
     def open(self) -> Video:
         return Video(self.path, self.probe)
 
+    def shares_file(self, other: "_Probed") -> bool:
+        return real(self.path) == real(other.path)
+
 
 def search_files(
     method_class: type[Method], settings: Settings, queries: Sequence[str], videos: Sequence[str]
 ) -> Compared:
-    """Every query against every video. A file that cannot be read is an error."""
+    """Every query against every video. A file that cannot be read is an error.
+
+    A file on both sides is searched for repeats, within each of its programmes.
+    """
     programmes = {path: _programmes(path) for path in [*queries, *videos]}
     with _reading(" or ".join(videos)):
         examples = partial(examples_in, method_class, settings, videos)
@@ -56,11 +62,11 @@ def search_files(
         candidates = (
             each
             for each in index.search((video, p) for p in _fingerprints(method, video, "archive"))
-            if each.query.programme == video.programme or real(each.query.path) != real(video.path)
+            if each.query.programme == video.programme or not each.query.shares_file(video)
         )
         with (
             _reading(" or ".join([*queries, video.path])),
-            closing(CandidateVerifier(method, _Probed.open)) as verifier,
+            closing(CandidateVerifier(method, _Probed.open, _Probed.shares_file)) as verifier,
         ):
             for (query, _), matches in verifier.matches(candidates).items():
                 for match in (m for m in matches if m.score >= settings.min_score):

@@ -127,8 +127,10 @@ class _NominatedPairs:
         nominated = self._read(self._nominations).join(places, ["video_key", "video_start"])
         length = "query_end - query_start"
         seconds = f"3 * if(is_whole, {length}, least({length}, {WINDOW} * size(moments)))"
-        sides = (programmes(run, catalog, "archive") for _ in PAIR)
-        candidates = paired(nominated.withColumn("seconds", F.expr(seconds)), *sides)
+        queries, videos = (programmes(run, catalog, "archive") for _ in PAIR)
+        candidates = paired(
+            nominated.withColumn("seconds", F.expr(seconds)), queries, videos, repeats=True
+        )
         verify(run, catalog, candidates, VerifyingDuplicates, self._nominations)
         self.has_grown = False
 

@@ -76,7 +76,7 @@ class _Video(NamedTuple):
 
 def merge_pairs(run: Run, catalog: Catalog, videos: DataFrame, reporting: Reporting) -> MergedPairs:
     cluster, key = run.cluster, "query_key || video_key"
-    answered = Keyed(paired(answers(run, catalog), videos, videos), _Answer, key)
+    answered = Keyed(paired(answers(run, catalog), videos, videos, repeats=True), _Answer, key)
     merging = _Merging(reporting, run.settings.dedup)
     occurrences, pairs, related = reduce_groups(
         cluster, [answered], merging, Occurrence, SearchedPair, _Related
@@ -154,6 +154,9 @@ class _Merging:
             m for each in (answered if has_failed else whole or answered) for m in each.matches
         )
         occurrences = self.reporting.occurrences(query, video, pieces)
+        if query.key == video.key:  # a repeat says nothing about which files are spare
+            yield from (each._replace(rows=video.copies, is_repeat=True) for each in occurrences)
+            return
         yield from (each._replace(rows=query.copies + video.copies - 1) for each in occurrences)
         pair = SearchedPair(
             query.key, video.key, counted_matches(occurrences), bool(whole) or has_failed

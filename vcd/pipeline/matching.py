@@ -10,6 +10,7 @@ from vcd.media.video import Video
 from vcd.methods.protocol import Fingerprint, Method, Pair
 from vcd.methods.stretches import joined
 from vcd.results.merge import merge_matches
+from vcd.results.repeats import repeats_among
 
 #: Whatever the caller knows a video by.
 Name = TypeVar("Name", bound=Hashable)
@@ -57,8 +58,13 @@ class QueryIndex(Generic[Name]):
 class CandidateVerifier(Generic[Name]):
     """Keeps the last video of each side open, as the next candidate is likely to lie in it too."""
 
-    def __init__(self, method: Method, open_video: Callable[[Name], Video]) -> None:
-        self._method, self._open_video = method, open_video
+    def __init__(
+        self,
+        method: Method,
+        open_video: Callable[[Name], Video],
+        is_one_video: Callable[[Name, Name], bool] = lambda query, video: False,
+    ) -> None:
+        self._method, self._open_video, self._is_one_video = method, open_video, is_one_video
         self._opened: dict[str, tuple[Name, Video]] = {}
 
     def opened(self, side: str, name: Name) -> Video:
@@ -72,7 +78,9 @@ class CandidateVerifier(Generic[Name]):
         self, query: Name, video: Name, evidence: Any, query_fingerprint: Callable[[], Fingerprint]
     ) -> list[Match]:
         openers = partial(self.opened, "query", query), partial(self.opened, "video", video)
-        return self._method.verify(evidence, Pair(*openers, query_fingerprint, False))
+        pair = Pair(*openers, query_fingerprint, self._is_one_video(query, video))
+        matches = self._method.verify(evidence, pair)
+        return repeats_among(matches) if pair.is_one_video else matches
 
     def matches(self, candidates: Iterable[Found[Name]]) -> dict[tuple[Name, Name], list[Match]]:
         pieces: dict[tuple[Name, Name], list[Match]] = defaultdict(list)

@@ -105,13 +105,15 @@ def _by_path(run: Run, files: Table, occurrences: Sequence[Table]) -> DataFrame:
         rows = rows.join(queries, "query_key")
         return rows.join(copies("video", "archive").where(video_filter), "video_key")
 
+    are_two_files = "query_real_path != video_real_path and not is_repeat"
     if is_scan:
-        rows = joined()
+        rows = joined().where(are_two_files)
     else:
         further = joined("query_is_first", "not video_is_first").where("query_id != video_id")
-        rows = joined("true", "video_is_first").unionByName(further)
+        rows = joined("true", "video_is_first").unionByName(further).where(are_two_files)
+        rows = rows.unionByName(joined().where("is_repeat and query = video"))
     aired = "unix_micros(video_recorded_at) + cast(round(1e6 * match.video_start) as bigint)"
-    return rows.where("query_real_path != video_real_path").selectExpr(
+    return rows.selectExpr(
         *SIDES,
         *(f"{s}_{name}" for s in SIDES for name in ("id", "programme", "is_largest", "seconds")),
         *(

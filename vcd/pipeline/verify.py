@@ -23,7 +23,11 @@ _COST = """0.05D + seconds * (
 
 def segments_table(run: Run, catalog: Catalog) -> Table:
     code = source_digest(
-        "match.py", "results/merge.py", "pipeline/matching.py", "pipeline/mappers/verifying.py"
+        "match.py",
+        "results/merge.py",
+        "results/repeats.py",
+        "pipeline/matching.py",
+        "pipeline/mappers/verifying.py",
     )
     version = [search_version(catalog.store), decoder_version(), code]
     return run.stage_table(catalog.store.method_class.evidence, "segments", Segments, version)
@@ -35,16 +39,18 @@ def programmes(run: Run, catalog: Catalog, *roles: str) -> DataFrame:
     return rows.where(F.arrays_overlap("roles", F.array(*map(F.lit, roles)))).drop("roles")
 
 
-def paired(rows: DataFrame, queries: DataFrame, videos: DataFrame) -> DataFrame:
-    """Adds the programmes `query` and `video`. No file is paired with itself."""
+def paired(
+    rows: DataFrame, queries: DataFrame, videos: DataFrame, repeats: bool = False
+) -> DataFrame:
+    """Adds the programmes `query` and `video`. A file is paired with itself only for `repeats`."""
     for side, own in ("query", queries), ("video", videos):
         rows = rows.join(
             own.selectExpr(f"key as {side}_key", f"programme as {side}"), f"{side}_key"
         )
-    is_one_file = "coalesce(query.only_file = video.only_file, false)"
+    is_left_out = "false" if repeats else "coalesce(query.only_file = video.only_file, false)"
     is_one_programme = "query.number <=> video.number"
     return rows.where(
-        f"query.content_id != video.content_id or ({is_one_programme} and not {is_one_file})"
+        f"query.content_id != video.content_id or ({is_one_programme} and not {is_left_out})"
     )
 
 
@@ -126,7 +132,8 @@ def unverified(run: Run, catalog: Catalog) -> Table | None:
         return None
     failed = answers(run, catalog).where(f"error is not null and (is_final or run = '{run.id}')")
     queries = programmes(run, catalog, "archive", "query", "ignore").dropDuplicates(["key"])
-    pairs = paired(failed, queries, programmes(run, catalog, "archive")).dropDuplicates(PAIR)
+    videos, is_dedup = programmes(run, catalog, "archive"), "query" not in run.locations
+    pairs = paired(failed, queries, videos, repeats=is_dedup).dropDuplicates(PAIR)
     why = "'a likely copy of ' || query.name || ': ' || error.reason"
     table = run.cluster.save(
         pairs.selectExpr(

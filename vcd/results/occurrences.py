@@ -23,6 +23,7 @@ class Occurrence(NamedTuple):
     rows: int  # at most
     best: bool | None = None
     tied_with: str | None = None
+    is_repeat: bool = False  # within one file, so it has a row for each file and none for a pair
 
 
 @dataclass(frozen=True)

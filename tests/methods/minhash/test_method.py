@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from vcd.methods.minhash.method import Minhash
-from vcd.methods.protocol import Fingerprint
+from vcd.methods.protocol import Fingerprint, Pair
 from vcd.settings import Settings
 
 METHOD = Minhash(Settings(), {})
@@ -29,7 +29,7 @@ def search(query, *videos):
     return sorted(
         (one.video, m.video_start, m.video_end, m.query_start, m.query_end)
         for one in candidates
-        for m in METHOD.verify(one.evidence, None)
+        for m in METHOD.verify(one.evidence, Pair(None, None, None, False))
     )
 
 

@@ -83,7 +83,16 @@ class Geometric(Method):
             yield Candidate(query, video, evidence, seconds=seconds_to_decode(anchors))
 
     def verify(self, evidence: Evidence, pair: Pair) -> list[Match]:
-        return Verifier(evidence, pair.query(), pair.video()).matches()
+        parts = [evidence]
+        if pair.is_one_video:
+            # Apart by offset, as a walk that strays onto the video itself would explain them all.
+            offsets = abs(evidence.anchors["query_time"] - evidence.anchors["video_time"])
+            bands = np.where(offsets > 2, offsets // 8, -1)
+            parts = [
+                evidence._replace(anchors=evidence.anchors[bands == band])
+                for band in np.unique(bands[bands >= 0])
+            ]
+        return [m for part in parts for m in Verifier(part, pair.query(), pair.video()).matches()]
 
     def keys(self, video: Fingerprint) -> np.ndarray:
         return keys.keys_of(video.arrays)

@@ -26,6 +26,7 @@ from vcd.methods.minhash.words import (
 )
 from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Pair, Role
 from vcd.results.merge import merge_matches
+from vcd.results.repeats import repeats_among
 from vcd.settings import Settings
 
 
@@ -107,7 +108,7 @@ class Minhash(Method):
                 for segment in check.segments(videos[number].arrays, first, end):
                     found[piece.query, number].append(self._match(segment, piece, videos[number]))
         for (query_number, number), matches in found.items():
-            yield Candidate(query_number, number, merge_matches(matches))
+            yield Candidate(query_number, number, matches)
 
     def windows(self, query: Arrays, target: Target) -> np.ndarray:
         """The windows that resemble the query, in the form that `scan` gives."""
@@ -122,7 +123,8 @@ class Minhash(Method):
 
     def verify(self, evidence: list[Match], pair: Pair) -> list[Match]:
         """The check needs only stored words, so `search` has made it."""
-        return evidence
+        # Merged first, a video's match with itself would swallow its repeats.
+        return merge_matches(repeats_among(evidence) if pair.is_one_video else evidence)
 
     def _tick(self, time: float) -> int:
         """The first tick at or after `time`."""

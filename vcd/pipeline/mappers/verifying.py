@@ -50,7 +50,7 @@ class CandidateToVerify(NamedTuple):
 
 
 class Nominated(NamedTuple):
-    """A stretch of the shorter of two archive videos, and one of the other."""
+    """A stretch of the shorter of two archive videos, and one of the other; or two of one video."""
 
     query: Programme
     video: Programme
@@ -77,7 +77,9 @@ class Verifying(Mapper[Item, list[Match]]):
 
     def map(self, item: Item, heartbeat: Heartbeat) -> list[Match] | ItemError:
         opener = partial(open_programme, self.store, heartbeat=heartbeat)
-        self._verifier = self._verifier or CandidateVerifier(self.store.method, opener)
+        self._verifier = self._verifier or CandidateVerifier(
+            self.store.method, opener, self.is_one_video
+        )
         try:
             with watching_for_outage(self.locations):
                 return self.verify(item, self._verifier)
@@ -86,6 +88,9 @@ class Verifying(Mapper[Item, list[Match]]):
             if isinstance(error, VideoError | NotVideo):
                 return ItemError("crash", one_line(error))
             raise
+
+    def is_one_video(self, query: Programme, video: Programme) -> bool:
+        return False
 
     @abstractmethod
     def verify(self, item: Item, verifier: CandidateVerifier[Programme]) -> list[Match]: ...
@@ -122,6 +127,9 @@ class VerifyingDuplicates(Verifying[Nominated]):
     """The shorter video becomes a query, but only where it was nominated."""
 
     item_type = Nominated
+
+    def is_one_video(self, query: Programme, video: Programme) -> bool:
+        return query.key == video.key
 
     def verify(self, item: Nominated, verifier: CandidateVerifier[Programme]) -> list[Match]:
         method, start, end = self.store.method, item.query_start, item.query_end
