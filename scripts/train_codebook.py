@@ -17,7 +17,7 @@ from scipy.spatial import KDTree
 from scipy.stats import ortho_group
 from sklearn.cluster import KMeans
 
-from vcd.methods.geometric import blobs, codes, sift
+from vcd.methods.geometric.features import blobs, codes, sift
 from vcd.methods.protocol import Arrays
 
 PICTURES = [

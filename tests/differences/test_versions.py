@@ -78,7 +78,8 @@ def test_a_difference_has_its_time_and_place(master, tmp_path):
 
 def test_a_better_encoding_does_not_hold_what_it_leaves_out(master, tmp_path):
     trimmed = ffmpeg(tmp_path, f"-i {FILM} -ss 1.2 -to {SECONDS} -vf {SMALL} {GOOD}", "a.mp4")
-    assert merits(trimmed, master, line(1.2)) == (
+    coarser = ffmpeg(tmp_path, f"-i {FILM} -t {SECONDS} -vf {SMALL} {POOR}", "coarser.mp4")
+    assert merits(trimmed, coarser, line(1.2)) == (
         ["sharper"],
         ["only one with the 1.2 s from 0:00:00"],
     )

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from vcd.methods import votes
-from vcd.methods.geometric.keys import agree, keys_of
+from vcd.methods.geometric.features.fingerprint import WHOLE
+from vcd.methods.geometric.search.keys import agree, keys_of
 
 
 def points(seed, count=300, words=65536, reach=256, delay=0):
@@ -15,6 +16,7 @@ def points(seed, count=300, words=65536, reach=256, delay=0):
             "code": rng.integers(2**63, size=count, dtype="u8"),
         }
         | {"time": 2.0 * np.arange(10) + delay, "count": np.full(10, count // 10)}
+        | {"box": np.tile(WHOLE, (10, 1))}
     )
 
 

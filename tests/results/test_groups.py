@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 from vcd.match import Box, Match
+from vcd.results.duplicates import counted_matches
 from vcd.results.groups import Groups, Member
 from vcd.results.keeping import Keeping
+from vcd.results.occurrences import Occurrence
 from vcd.settings.dedup import DedupSettings
 
 
@@ -134,3 +136,11 @@ def test_the_sharpest_of_many_copies_is_found_in_few_comparisons(seed):
     kept_as, comparisons = decided(cuts, sharpness)
     assert set(kept_as.values()) == {max(cuts, key=sharpness.get)}
     assert comparisons < 5 * len(cuts)
+
+
+@pytest.mark.parametrize(("verdict", "groups"), [(None, 2), ("confirmed", 1)])
+def test_a_still_of_another_length_counts_only_once_it_is_confirmed(verdict, groups):
+    found = Occurrence("a", "b", Match(0, 50, 0, 50, 0.45, still=True), 1, 1, verdict, 1)
+    members = {"a": Member(50, 100, 1), "b": Member(60, 100, 1)}
+    matches = {("a", "b"): counted_matches([found])}
+    assert len(Groups(members, matches, DedupSettings()).groups) == groups

@@ -54,13 +54,20 @@ def test_matches_are_read_without_the_columns_added_since(old):
 
 
 @EACH_FORMAT
-def test_a_rescan_fingerprints_nothing_and_keeps_the_matches(old, spark):
+def test_a_rescan_renews_the_fingerprints_once_and_keeps_the_matches(old, spark):
     (before,) = table(old, "matches")
     summary = scan(old)
-    assert (summary.fingerprinted, summary.new_matches) == (0, 0)
+    assert (summary.fingerprinted, summary.new_matches) == (2, 0)
     moved = {"query": str(old / "queries/opening.mp4"), "video": str(old / "archive/film.mp4")}
     (after,) = table(old, "matches")
-    assert {name: after[name] for name in before} == before | moved
+    remeasured = {
+        name: pytest.approx(value, abs=0.01)
+        for name, value in before.items()
+        if name.endswith(("score", "left", "top", "right", "bottom"))
+    }
+    assert {name: after[name] for name in before} == before | moved | remeasured
+    (old / "out/last-run.json").unlink()
+    assert scan(old).fingerprinted == 0
     assert after["backwards"] is False
     assert not list(old.glob("out/state/*.json*"))
     assert [row["first_seen"] for row in table(old, "history")] == [before["first_seen"]]
@@ -72,20 +79,20 @@ def test_pruning_spares_what_lies_where_no_run_of_this_format_has_looked(old, sp
 
 
 @EACH_FORMAT
-def test_a_new_query_is_found_from_the_stored_fingerprints(old, spark):
+def test_only_the_matches_of_a_new_query_are_new(old, spark):
     ffmpeg(old, "-i archive/film.mp4 -ss 3", "queries/ending.mp4")
     summary = scan(old)
-    assert (summary.fingerprinted, summary.matches, summary.new_matches) == (1, 2, 1)
+    assert (summary.fingerprinted, summary.matches, summary.new_matches) == (3, 2, 1)
     (found,) = [row for row in table(old, "matches") if row["query"].endswith("ending.mp4")]
     assert (found["video_start"], found["video_end"]) == pytest.approx((3, 6), abs=0.3)
 
 
 @pytest.mark.parametrize("old", ["format_1_sampled"], indirect=True)
-def test_only_further_programmes_are_fingerprinted(old, spark, monkeypatch):
+def test_only_the_matches_of_further_programmes_are_new(old, spark, monkeypatch):
     (before,) = table(old, "matches")
     monkeypatch.setattr("vcd.pipeline.tidy.MOST_SMALL_FILES", 1)
     summary = scan(old)
-    assert (summary.fingerprinted, summary.matches, summary.new_matches) == (1, 2, 1)
+    assert (summary.fingerprinted, summary.matches, summary.new_matches) == (3, 2, 1)
     rows = {row["video_programme"]: row for row in table(old, "matches")}
     assert rows[None]["first_seen"] == before["first_seen"]
     assert rows[None]["video_id"].startswith(f"{before['video_id']}-")

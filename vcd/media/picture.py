@@ -39,6 +39,17 @@ def scaled_size(width: int, height: int, pixels: int) -> Size:
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 
+def cropped(image: np.ndarray, box: tuple[float, float, float, float]) -> np.ndarray:
+    """The box is left, top, right and bottom, in fractions of the picture."""
+    height, width = image.shape[:2]
+    left, top, right, bottom = box
+    first, second = int(top * height), int(left * width)
+    return image[
+        first : max(round(bottom * height), first + 1),
+        second : max(round(right * width), second + 1),
+    ]
+
+
 def quick_pixels(width: int, height: int, about: int) -> int:
     """A number of pixels near `about`: one that halving gives, if any, since that is quickest."""
     while width * height > 1.6 * about and width % 2 == height % 2 == 0:

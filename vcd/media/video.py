@@ -63,6 +63,7 @@ class Video:
         lay_bridges(self._source, self.probe.bridges)
         self.damage: list[Span] = list(self.probe.damage)
         self._painter = Painter(self.probe.orientation)
+        self._painted: tuple[Picture, tuple[Size, bool], np.ndarray] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -167,8 +168,20 @@ class Video:
         self._decoder = self._decoder or Decoder(self._source, self.probe, options, self.damage)
         return self._decoder
 
+    def enlarged(self, pixels: int) -> np.ndarray:
+        """The frame that was last given, in grey, at up to this many pixels."""
+        assert self._painted
+        picture, (width, height) = self._painted[0], (self.probe.width, self.probe.height)
+        size = scaled_size(width, height, min(pixels, width * height))
+        return self._painter.paint(picture.frame, picture.pixel_shape, size, False)
+
     def _paint(self, picture: Picture, size: Size, colour: bool) -> np.ndarray:
-        return self._painter.paint(picture.frame, picture.pixel_shape, size, colour)
+        """A picture that stays on screen is painted once, and given as the same array."""
+        last, look = self._painted, (size, colour)
+        if last is None or last[0].frame is not picture.frame or last[1] != look:
+            image = self._painter.paint(picture.frame, picture.pixel_shape, size, colour)
+            last = self._painted = picture, look, image
+        return last[2]
 
 
 def _ticks(start: float, end: float, rate: float) -> list[float]:

@@ -46,7 +46,7 @@ class _Arrival(NamedTuple):
 def search_version(store: FingerprintStore) -> list:
     """All that candidates depend on."""
     name, settings = store.settings.method, store.settings
-    code = store.method_class.__qualname__, source_digest("methods/*.py", f"methods/{name}/*.py")
+    code = store.method_class.__qualname__, source_digest("methods/*.py", f"methods/{name}/**/*.py")
     return [store.name, settings.seed, asdict(getattr(settings, name)), *code]
 
 

@@ -9,6 +9,7 @@ from scripts.benchmark.geometric.accuracy import accuracy
 from scripts.benchmark.geometric.harder import HARDER
 from scripts.benchmark.geometric.kinds import KNOWN
 from scripts.benchmark.geometric.search import search
+from scripts.benchmark.geometric.shots import SHOTS
 from scripts.benchmark.geometric.suite import build_suite
 from scripts.benchmark.geometric.unseen import UNSEEN
 
@@ -25,6 +26,7 @@ RENDER: Parts = {
     "edits": partial(build_suite, kinds=KNOWN),
     "harder": partial(build_suite, kinds=HARDER),
     "unseen": partial(build_suite, kinds=UNSEEN),
+    "shots": partial(build_suite, kinds=SHOTS),
     "logo": waste.branded,
     "speed": _render_for_speed,
 }
@@ -32,6 +34,7 @@ GEOMETRIC: Parts = {
     "edits": partial(accuracy, kinds=KNOWN),
     "harder": partial(accuracy, kinds=HARDER),
     "unseen": partial(accuracy, kinds=UNSEEN),
+    "shots": partial(accuracy, kinds=SHOTS),
     "search": search,
     "candidates": waste.candidates,
     "logo": waste.logo,

@@ -7,45 +7,11 @@ import numpy as np
 import pytest
 
 import vcd
+from tests.methods.geometric.frames import inset, times
 from vcd.demo.scenes import FPS, HEIGHT, WIDTH, film
 from vcd.media.encoding import write_video
-from vcd.media.video import Video
-from vcd.methods.geometric.pairing import Pairing
-from vcd.methods.geometric.reel import Reel
-from vcd.methods.geometric.scenes import moments
 
 SIZE = (WIDTH, HEIGHT)
-
-
-@pytest.fixture(scope="module")
-def original():
-    return list(film(1, 14))
-
-
-@pytest.fixture(scope="module")
-def other():
-    return list(film(2, 10))
-
-
-@pytest.fixture
-def compare(tmp_path):
-    def run(query, video):
-        found = vcd.compare(
-            write_video(tmp_path / "query.mp4", query), write_video(tmp_path / "video.mp4", video)
-        )
-        return sorted(found, key=lambda match: (match.video_start, match.query_start))
-
-    return run
-
-
-def times(match):
-    return match.query_start, match.query_end, match.video_start, match.video_end
-
-
-def inset(frame, background, left=380, top=30, size=(240, 136)):
-    picture = background.copy()
-    picture[top : top + size[1], left : left + size[0]] = cv2.resize(frame, size, None, 0, 0, 3)
-    return picture
 
 
 def stamped(frame):
@@ -114,7 +80,7 @@ def test_the_edit_is_told_from_query_to_video(compare, original, other):
     assert match.rotation == pytest.approx(30, abs=1)
 
 
-@pytest.mark.parametrize("speed", [0.5, 0.77, 1.31, 2])
+@pytest.mark.parametrize("speed", [0.25, 0.5, 0.77, 1.31, 2, 4])
 def test_any_speed_is_measured(compare, original, speed):
     (match,) = compare(original, [original[int(n)] for n in np.arange(2 * FPS, 10 * FPS, speed)])
     assert times(match) == pytest.approx((2, 10, 0, 8 / speed), abs=0.12)
@@ -164,24 +130,17 @@ def test_a_fixed_camera_matches_only_at_the_right_moment(compare, original):
     assert compare(fixed_camera(original[0], 2, 8), day) == []
 
 
-@pytest.mark.parametrize("copy_leads", [True, False])
-def test_a_shaken_fixed_camera_is_placed_once_it_is_steadied(tmp_path, original, copy_leads):
+@pytest.mark.parametrize("copy_is_query", [True, False])
+def test_a_shaken_fixed_camera_is_placed(compare, original, copy_is_query):
     def shaken(frame, number):
         left, top = round(55 + 20 * np.sin(number / 6)), round(30 + 10 * np.sin(number / 7))
         return cv2.resize(frame[top : top + 298, left : left + 530], SIZE)
 
     day = list(fixed_camera(original[0], 3, 16))
-    crop = np.array([[530 / WIDTH, 0, 55 / WIDTH], [0, 298 / HEIGHT, 30 / HEIGHT], [0, 0, 1]])
-    with (
-        Video(write_video(tmp_path / "a.mp4", map(shaken, day[8 * FPS :], count()))) as copy,
-        Video(write_video(tmp_path / "b.mp4", day)) as whole,
-    ):
-        reels, order = [Reel(video, (0, 16)) for video in (copy, whole)], 1 if copy_leads else -1
-        transform = np.linalg.matrix_power(crop, order)
-        pairing = Pairing(*reels[::order], transform)
-        wrong_moment = pairing.sight(0, 0, 0, transform)
-        best = next(moments(pairing, wrong_moment, (0, 16), (0, 16), steadied=True))
-    assert (best.other - best.time, best.speed) == pytest.approx((8 * order, 1), abs=0.15)
+    copy = list(map(shaken, day[8 * FPS :], count()))
+    (match,) = compare(*(copy, day)[:: 1 if copy_is_query else -1])
+    wanted = (0, 8, 8, 16) if copy_is_query else (8, 16, 0, 8)
+    assert times(match) == pytest.approx(wanted, abs=0.15)
 
 
 def test_an_empty_room_that_people_enter_in_fits_is_no_still(compare, original):
@@ -234,7 +193,8 @@ def test_a_slow_zoom_is_matched_at_its_own_speed(compare, original):
 
     flight = [zoomed(number) for number in range(20 * FPS)]
     (match,) = compare(map(tilted, flight[5 * FPS : 15 * FPS]), flight)
-    assert match.speed == pytest.approx(1, abs=0.05)
+    assert match.speed == pytest.approx(1, abs=0.03)
+    assert times(match) == pytest.approx((0, 10, 5, 15), abs=0.3)
 
 
 def test_a_still_of_a_moving_scene_is_no_match(compare, original):
@@ -299,7 +259,8 @@ def test_a_slide_is_found_once_for_as_long_as_it_is_shown(compare, talk):
 def test_a_run_of_slides_is_timed_by_its_changes(compare, talk):
     (match,) = compare(talk[17 * FPS : 34 * FPS], talk)
     assert times(match) == pytest.approx((0, 17, 17, 34), abs=0.1)
-    assert match.still
+    assert not match.still
+    assert match.score > 0.5
 
 
 def test_other_slides_on_the_same_template_are_no_match(compare, talk):

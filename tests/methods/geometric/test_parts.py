@@ -1,24 +1,25 @@
 """Seeded property tests of the method's algorithms."""
 
+from functools import cache
+from itertools import product
+
 import cv2
 import numpy as np
 import pytest
 
 from vcd.demo.scenes import film
-from vcd.media.video import Frame
-from vcd.methods.geometric import blobs, codes, postings, sift
-from vcd.methods.geometric.align import detail, overlap, slid, warp
-from vcd.methods.geometric.consensus import consensus
-from vcd.methods.geometric.copies import Copy, distinct
-from vcd.methods.geometric.edits import mirroring_and_rotation, shared_boxes
-from vcd.methods.geometric.fingerprint import describe_frames
-from vcd.methods.geometric.line import Line
-from vcd.methods.geometric.method import QUERY, Geometric
-from vcd.methods.geometric.samples import Codes
-from vcd.methods.geometric.steps import TRACE
-from vcd.methods.geometric.template import Template
-from vcd.methods.geometric.thumbnails import GREY_STEP, thumbnail, unpack
-from vcd.methods.protocol import Fingerprint
+from vcd.media.encoding import write_video
+from vcd.media.video import Video
+from vcd.methods.geometric.align.edits import mirroring_and_rotation, shared_boxes
+from vcd.methods.geometric.align.paths import Costs, best_runs
+from vcd.methods.geometric.align.pictures import detail, overlap, slid, warp
+from vcd.methods.geometric.align.template import Template
+from vcd.methods.geometric.features import blobs, codes, sift
+from vcd.methods.geometric.features.thumbnails import GREY_STEP, thumbnail, unpack
+from vcd.methods.geometric.method import Geometric
+from vcd.methods.geometric.search import postings
+from vcd.methods.geometric.search.consensus import consensus
+from vcd.methods.geometric.search.samples import Codes
 from vcd.settings import Settings
 
 SEEDS = range(8)
@@ -115,14 +116,33 @@ def test_consensus_finds_a_transform_among_outliers(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_a_line_recovers_from_early_mistakes(seed):
-    rng = np.random.default_rng(seed)
-    speed, line = rng.uniform(0.5, 2), Line(10, 50)
-    for step in range(25):
-        error = rng.choice([-0.6, 0.6]) if step in (0, 1, 9) else rng.normal(0, 0.02)
-        line.add(10 + 0.4 * step, 50 + 0.4 * step * speed + error, 0.03)
-    assert line.speed == pytest.approx(speed, abs=0.01)
-    assert line.at(10) == pytest.approx(50, abs=0.05)
+def test_the_best_path_is_as_good_as_any_by_brute_force(seed):
+    gains = np.random.default_rng(seed).uniform(-1, 1, (5, 4))
+    slopes, costs = (
+        np.array([0, 1, -1]),
+        Costs(*np.array([[0.5, 0.3, 0.4], [0.2, 0, 0], [0.3] * 3])),
+    )
+    states = [None, *product(range(len(slopes)), range(4))]
+
+    def worth(row, before, state):
+        if state is None:
+            return 0
+        slope, column = state
+        cost = costs.entry[slope]
+        if before and before[0] == slope and (slip := abs(column - before[1] - slopes[slope])) < 2:
+            cost = min(cost, slip * costs.slip[slope])
+        return gains[row, column] - costs.row[slope] - cost
+
+    def best(row, before):
+        if row == len(gains):
+            return 0
+        return max(worth(row, before, state) + best(row + 1, state) for state in states)
+
+    best, path = cache(best), [None] * len(gains)
+    for run in best_runs(gains, slopes, costs):
+        for row, column in zip(run.rows, run.columns, strict=True):
+            path[row] = slopes.tolist().index(run.slope), column
+    assert sum(map(worth, range(5), [None, *path], path)) == pytest.approx(best(0, None), abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -170,17 +190,23 @@ def test_a_thumbnail_unpacks_to_the_picture():
     assert np.array_equal(unpack(thumbnail(large, 24)), image // GREY_STEP)
 
 
-@pytest.mark.parametrize("shape", [(4, 4000), (2000, 11), (13, 13)])
-def test_a_picture_of_any_shape_can_be_described(method, shape):
-    image = np.random.default_rng(0).integers(256, size=shape, dtype=np.uint8)
-    arrays = describe_frames([Frame(n / 3, image) for n in range(6)], QUERY, method.codebook)
+def described(method, path, frames, role):
+    with Video(write_video(path, frames, fps=1)) as video:
+        return method.fingerprint(video, 0, video.probe.seconds, role)
+
+
+@pytest.mark.parametrize("shape", [(4, 4000), (2000, 12), (14, 14)])
+def test_a_picture_of_any_shape_can_be_described(method, tmp_path, shape):
+    image = np.random.default_rng(0).integers(256, size=(*shape, 3), dtype=np.uint8)
+    arrays = described(method, tmp_path / "a.mp4", [image, ~image, image], "query").arrays
+    assert len(arrays["time"]) >= 15
     assert arrays["count"].sum() == len(arrays["code"])
 
 
-def test_what_is_found_for_a_pair_does_not_depend_on_the_rest(method):
+def test_what_is_found_for_a_pair_does_not_depend_on_the_rest(method, tmp_path):
     def fingerprint(seed, role):
-        frames = [Frame(n, picture(seed + n)) for n in range(3)]
-        return Fingerprint(0, 3, describe_frames(frames, method._recipe(role), method.codebook))
+        frames = [next(film(seed + n, 1)) for n in range(3)]
+        return described(method, tmp_path / "a.mp4", frames, role)
 
     def anchors(queries, videos, query, video):
         index = method.index([fingerprint(seed, "query") for seed in queries])
@@ -190,21 +216,3 @@ def test_what_is_found_for_a_pair_does_not_depend_on_the_rest(method):
         return pair.evidence.anchors[fields].tolist()
 
     assert anchors([2], [3], 2, 3) == anchors([0, 2, 4], [1, 3, 4], 2, 3)
-
-
-@pytest.mark.parametrize(
-    ("agreement", "weight", "kept_until"), [(0.0, 0.0, 20), (0.7, 1.0, 20), (0.0, 1.0, 15)]
-)
-def test_a_whole_reading_beats_a_cleaner_part_unless_its_rest_moves_otherwise(
-    agreement, weight, kept_until
-):
-    def reading(end, usual_agreement):
-        rows = [(t, 0.98, *((1, 1) if t < 15 else (agreement, weight))) for t in np.arange(end)]
-        trace = np.array(rows, TRACE)
-        cuts = (False, False)
-        return Copy(
-            (0, end), (1, end + 1), 0.9, np.eye(3), False, usual_agreement, trace, cuts, cuts
-        )
-
-    (kept,) = distinct([reading(15, 0.99), reading(20, 0.85)])
-    assert kept.lead == (0, kept_until)

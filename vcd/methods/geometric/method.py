@@ -1,21 +1,24 @@
 """The default method, as the rest of vcd sees it."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from vcd.match import Match
 from vcd.media.video import Video
-from vcd.methods.geometric import codes, keys
-from vcd.methods.geometric.candidates import Evidence, promising_pairs, seconds_to_decode
-from vcd.methods.geometric.fingerprint import PIXELS, Recipe, describe_frames
-from vcd.methods.geometric.search import Index, build_index, find_anchors
-from vcd.methods.geometric.verify import Verifier
+from vcd.methods.geometric.align.verify import Verifier
+from vcd.methods.geometric.features import codes
+from vcd.methods.geometric.features.fingerprint import PIXELS, Recipe, describe_frames
+from vcd.methods.geometric.search import keys
+from vcd.methods.geometric.search.candidates import Evidence, promising_pairs, seconds_to_decode
+from vcd.methods.geometric.search.index import Index, build_index, find_anchors
 from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Pair, Role
 from vcd.settings import Settings
+from vcd.spans import Span, duration, length, outside, united
 
-QUERY_RATE = 5
+QUERY_RATE, DENSE_RATE = 5, 2.5
 QUERY = Recipe(
     points=130,
     words_each=4,
@@ -23,12 +26,30 @@ QUERY = Recipe(
     stretches=(1, 1.75, 1, 1, 1, 1, 1 / 1.75, 1, 1, 1),
     negative_every=15,
     fixture_seconds=3.9,
+    inset_every=2,
 )
 SHORTEST_QUERY = 1.5
+#: Seconds. Around one short shot, the video is searched again densely; with more, all of it is.
+SHORT_SHOT, SHOT_REACH = 3.0, 10.0
+
+
+def _unsampled(matches: list[Match], evidence: Evidence) -> list[Span]:
+    """Where the video may hold more shots that were too short to be sampled."""
+    in_query = [(match.query_start, match.query_end) for match in matches]
+    in_video = [(match.video_start, match.video_end) for match in matches]
+    short = [span for span in in_video if duration(span) < SHORT_SHOT]
+    if length(in_query) > duration(evidence.query_span) - 0.5:
+        return []
+    first, last = evidence.video_span
+    reach = SHOT_REACH if len(short) == 1 else last - first
+    near = united((max(start - reach, first), min(end + reach, last)) for start, end in short)
+    parts = (part for span in near for part in outside(span, in_video))
+    return [part for part in parts if part[1] - part[0] > 1 / DENSE_RATE]
 
 
 class Geometric(Method):
     exact_ends = True
+    version = 2
     deduplicates = True
     key_type = keys.KEY
 
@@ -52,6 +73,7 @@ class Geometric(Method):
             stretches=(1,),
             negative_every=None,
             fixture_seconds=5.9,
+            inset_every=1,
         )
 
     def layout(self, role: Role) -> dict[str, np.dtype]:
@@ -62,7 +84,8 @@ class Geometric(Method):
             frames = video.frames(start, end, pixels=PIXELS, rate=QUERY_RATE, rough=True)
         else:
             frames = video.sample(start, end, pixels=PIXELS, gap=self.settings.geometric.sample_gap)
-        return Fingerprint(start, end, describe_frames(frames, self._recipe(role), self.codebook))
+        arrays = describe_frames(frames, video, self._recipe(role), self.codebook)
+        return Fingerprint(start, end, arrays)
 
     def unsearchable(self, query: Sequence[Fingerprint]) -> str | None:
         if query[-1].end - query[0].start < SHORTEST_QUERY:
@@ -83,16 +106,27 @@ class Geometric(Method):
             yield Candidate(query, video, evidence, seconds=seconds_to_decode(anchors))
 
     def verify(self, evidence: Evidence, pair: Pair) -> list[Match]:
-        parts = [evidence]
-        if pair.is_one_video:
-            # Apart by offset, as a walk that strays onto the video itself would explain them all.
-            offsets = abs(evidence.anchors["query_time"] - evidence.anchors["video_time"])
-            bands = np.where(offsets > 2, offsets // 8, -1)
-            parts = [
-                evidence._replace(anchors=evidence.anchors[bands == band])
-                for band in np.unique(bands[bands >= 0])
-            ]
-        return [m for part in parts for m in Verifier(part, pair.query(), pair.video()).matches()]
+        verifier = Verifier(evidence, pair.query(), pair.video(), pair.is_one_video)
+        verifier.verify(evidence.anchors)
+        matches = verifier.matches()
+        if spans := _unsampled([match for match in matches if not match.still], evidence):
+            index = self.index([pair.query_fingerprint()])
+            for candidate in self.search(index, [self._densely(pair.video(), spans)]):
+                if candidate.evidence.anchors["negative"][0] == evidence.anchors["negative"][0]:
+                    verifier.verify(candidate.evidence.anchors)
+            return verifier.matches()
+        return matches
+
+    def _densely(self, video: Video, spans: list[Span]) -> Fingerprint:
+        frames = (
+            frame
+            for span in spans
+            for frame in video.frames(*span, pixels=PIXELS, rate=DENSE_RATE, rough=True)
+        )
+        recipe = replace(self._recipe("archive"), fixture_seconds=0)
+        return Fingerprint(
+            spans[0][0], spans[-1][1], describe_frames(frames, video, recipe, self.codebook)
+        )
 
     def keys(self, video: Fingerprint) -> np.ndarray:
         return keys.keys_of(video.arrays)

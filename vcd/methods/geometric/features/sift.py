@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from vcd.methods.geometric.blobs import LEVEL, LEVELS, OCTAVE, SIZE, X, Y
 from vcd.methods.geometric.compiled import compiled, leaf
+from vcd.methods.geometric.features.blobs import LEVEL, LEVELS, OCTAVE, SIZE, X, Y
 
 GRID = 16  # gradient samples across a patch
 SIDE = GRID + 2

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcd.methods.geometric.codes import ODD_BITS, WORDS
 from vcd.methods.geometric.compiled import compiled, count_ones, leaf, lowest_one
-from vcd.methods.geometric.samples import Codes
+from vcd.methods.geometric.features.codes import ODD_BITS, WORDS
+from vcd.methods.geometric.search.samples import Codes
 
 MOST_BITS = 13  # in which two codes may differ
 POINT_BITS = 8

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcd.methods.geometric.align import inverse
+from vcd.methods.geometric.align.pictures import inverse
 from vcd.methods.geometric.compiled import compiled, leaf
 
 MANY_PIXELS = 2500  # of a larger picture every other pixel is plenty, since it is blurred

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from vcd.match import Box
-from vcd.methods.geometric.align import inverse
+from vcd.methods.geometric.align.pictures import inverse
 
 _CORNERS = [0j, 1 + 0j, 1 + 1j, 1j]
 _EDGES = np.array([(1, 0, 0), (-1, 0, 1), (0, 1, 0), (0, -1, 1)])  # positive inside a picture

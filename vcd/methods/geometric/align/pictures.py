@@ -12,7 +12,8 @@ from vcd.media.picture import Size
 from vcd.methods.geometric.compiled import compiled
 
 NOISE = 2.5  # grey levels of detail below which contrast is not boosted
-MARGIN = 2  # pixels inside a copy's edge that still feel what lies beyond it
+MARGIN = 3  # pixels inside a copy's edge that still feel what lies beyond it
+TILE = 4  # pixels; agreement is judged in squares of this side
 _SOFT = cv2.getGaussianKernel(5, 0.9, cv2.CV_32F)
 
 
@@ -36,37 +37,52 @@ def inverse(matrix: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _to_fractions(size: Size) -> np.ndarray:
-    width, height = size
-    return np.array([[1 / width, 0, 0.5 / width], [0, 1 / height, 0.5 / height], [0, 0, 1]])
+def _to_fractions(size: Size, stride: int) -> np.ndarray:
+    return np.array([[stride, 0, 0.5], [0, stride, 0.5], [0, 0, 1]]) / np.array([*size, 1])[:, None]
 
 
-def _in_pixels(transform: np.ndarray, size: Size, other: Size) -> np.ndarray:
-    to_pixels = np.array([[other[0], 0, -0.5], [0, other[1], -0.5], [0, 0, 1]])
-    return to_pixels @ transform @ _to_fractions(size)
+@cache
+def _from_fractions(shape: tuple[int, ...]) -> np.ndarray:
+    return np.array([[shape[1], 0, -0.5], [0, shape[0], -0.5], [0, 0, 1]])
 
 
-def warp(picture: np.ndarray, transform: np.ndarray, size: Size) -> np.ndarray:
+def warp(picture: np.ndarray, transform: np.ndarray, size: Size, stride: int = 1) -> np.ndarray:
     """The picture that `transform` leads to, on a grid of `size` in the one it leads from."""
-    matrix = _in_pixels(transform, size, picture.shape[::-1])
-    return cv2.warpPerspective(picture, matrix, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    matrix = _from_fractions(picture.shape) @ transform @ _to_fractions(size, stride)
+    taken = size[0] // stride, size[1] // stride
+    return cv2.warpPerspective(
+        picture, matrix, taken, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    )
 
 
 @compiled
 def overlap(transform: np.ndarray, size: Size, other: Size) -> np.ndarray:
     """1 where a grid of `size` lands well inside the other picture, else 0."""
     inside = np.zeros((size[1], size[0]), np.float32)
-    (a, b, c), (d, e, f), (g, h, i) = transform
-    for row in range(1, size[1] - 1):
-        for column in range(1, size[0] - 1):
-            x, y = (column + 0.5) / size[0], (row + 0.5) / size[1]
+    (a, b, c), (d, e, f), (g, h, i) = transform.astype(np.float32)
+    half, low = np.float32(0.5), np.float32(MARGIN + 0.5)
+    width, height, across = np.float32(other[0]), np.float32(other[1]), np.float32(1 / size[0])
+    for row in range(MARGIN, size[1] - MARGIN):
+        y, line = np.float32((row + 0.5) / size[1]), inside[row, MARGIN:-MARGIN]
+        for column in range(len(line)):
+            x = (np.float32(column + MARGIN) + half) * across
             depth = g * x + h * y + i
-            u = (a * x + b * y + c) / depth * other[0] - 0.5
-            v = (d * x + e * y + f) / depth * other[1] - 0.5
-            inside[row, column] = (MARGIN <= u < other[0] - 1 - MARGIN) & (
-                MARGIN <= v < other[1] - 1 - MARGIN
-            )
+            u, v = (a * x + b * y + c) / depth * width, (d * x + e * y + f) / depth * height
+            line[column] = (low <= u) & (u < width - low) & (low <= v) & (v < height - low)
     return inside
+
+
+@compiled
+def tile_products(a: np.ndarray, b: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    """The means of a * b, a * a and b * b over each tile."""
+    sums = np.zeros((3, a.shape[0] // TILE, a.shape[1] // TILE), np.float32)
+    for y in range(a.shape[0]):
+        for x in range(a.shape[1]):
+            if inside[y, x]:
+                sums[0, y // TILE, x // TILE] += a[y, x] * b[y, x]
+                sums[1, y // TILE, x // TILE] += a[y, x] * a[y, x]
+                sums[2, y // TILE, x // TILE] += b[y, x] * b[y, x]
+    return sums / np.float32(TILE * TILE)
 
 
 def slid(picture: np.ndarray, other: np.ndarray, transform: np.ndarray) -> np.ndarray:

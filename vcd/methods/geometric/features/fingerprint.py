@@ -3,17 +3,22 @@
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import groupby, islice
 
 import cv2
 import numpy as np
 
-from vcd.media.video import Frame
+from vcd.media.picture import cropped, scaled_size
+from vcd.media.video import Frame, Video
 from vcd.methods.blank import is_colour_bars
-from vcd.methods.geometric import blobs, codes, sift
-from vcd.methods.geometric.thumbnails import thumbnail
+from vcd.methods.geometric.features import blobs, codes, sift
+from vcd.methods.geometric.features.insets import InsetFinder
+from vcd.methods.geometric.features.thumbnails import thumbnail
 from vcd.methods.protocol import Arrays
 
-PIXELS = 40_000
+PIXELS, INSET_PIXELS = 40_000, 25_000
+WHOLE = np.array([0, 0, 255, 255])  # a stored box: left, top, right and bottom
+MOST_REPEATS = 15  # times that a picture is described while it stays on screen
 SIZE_STEPS = 6  # stored sizes to an octave
 ANGLE_STEPS = 64
 SETTLING_SECONDS = 1.6  # a point that keeps its place this long is a fixture
@@ -33,12 +38,15 @@ class Recipe:
     #: Fixtures (logos, a fixed camera's scenery) are described only this often: they would
     #: otherwise match every frame with every other, and say nothing about the moment.
     fixture_seconds: float
+    #: Every so many frames, an inset is looked for, and described as a picture of its own.
+    inset_every: int
 
     @property
     def layout(self) -> dict[str, np.dtype]:
         return {
             "time": np.dtype("<f4"),
             "shape": np.dtype(("<u2", (2,))),
+            "box": np.dtype(("u1", (4,))),
             "count": np.dtype("<u2"),
             "thumbnail": np.dtype(("u1", (self.thumbnail_side,) * 2)),
             "word": np.dtype(("<u2", (self.words_each,))),
@@ -76,17 +84,27 @@ class _View:
         return best[: self.recipe.points]
 
 
-def _viewed(frames: Iterable[Frame], recipe: Recipe) -> Iterator[tuple[Frame, _View]]:
+def _viewed(
+    frames: Iterable[Frame], video: Video, recipe: Recipe
+) -> Iterator[tuple[Frame, _View, np.ndarray]]:
+    """Each with the box of the whole picture that it shows."""
     views = {stretch: _View(recipe, stretch) for stretch in recipe.stretches}
-    negative = _View(recipe, negative=True)
-    for number, frame in enumerate(frames):
-        yield frame, views[recipe.stretches[number % len(recipe.stretches)]]
+    negative, inset, finder = _View(recipe, negative=True), _View(recipe), InsetFinder()
+    runs = groupby(frames, key=lambda frame: id(frame.image))
+    for number, frame in enumerate(frame for _, run in runs for frame in islice(run, MOST_REPEATS)):
+        yield frame, views[recipe.stretches[number % len(recipe.stretches)]], WHOLE
         if recipe.negative_every and number % recipe.negative_every == 2:
-            yield frame, negative
+            yield frame, negative, WHOLE
+        if number % recipe.inset_every == 0 and (box := finder.find(frame)):
+            image = cropped(video.enlarged(round(INSET_PIXELS / box.area)), box)
+            image = cv2.resize(image, scaled_size(image.shape[1], image.shape[0], INSET_PIXELS))
+            yield Frame(frame.time, image), inset, np.rint(np.multiply(box, WHOLE.max()))
 
 
-def _described(frames: Iterable[Frame], recipe: Recipe, codebook: Arrays) -> Iterator[Arrays]:
-    for (time, image), view in _viewed(frames, recipe):
+def _described(
+    frames: Iterable[Frame], video: Video, recipe: Recipe, codebook: Arrays
+) -> Iterator[Arrays]:
+    for (time, image), view, box in _viewed(frames, video, recipe):
         picture = view.reshape(image)
         height, width = picture.shape
         space = blobs.scale_space(picture)
@@ -96,6 +114,7 @@ def _described(frames: Iterable[Frame], recipe: Recipe, codebook: Arrays) -> Ite
         yield {
             "time": np.array([time]),
             "shape": np.array([(width, height)]),
+            "box": box[None],
             "count": np.array([len(chosen)]),
             "thumbnail": thumbnail(image, recipe.thumbnail_side)[None],
             **codes.encode(descriptors, codebook, recipe.words_each),
@@ -116,5 +135,13 @@ def join(parts: Iterable[Arrays], layout: dict[str, np.dtype]) -> Arrays:
     }
 
 
-def describe_frames(frames: Iterable[Frame], recipe: Recipe, codebook: Arrays) -> Arrays:
-    return join(_described(frames, recipe, codebook), recipe.layout)
+def describe_frames(
+    frames: Iterable[Frame], video: Video, recipe: Recipe, codebook: Arrays
+) -> Arrays:
+    """Takes frames as the video gives them. The whole pictures come first, and then the insets."""
+    described = _described(frames, video, recipe, codebook)
+    return join(sorted(described, key=lambda part: is_inset(part)[0]), recipe.layout)
+
+
+def is_inset(arrays: Arrays) -> np.ndarray:
+    return np.any(arrays["box"] != WHOLE, axis=1)

@@ -15,6 +15,7 @@ class Samples(NamedTuple):
     first: np.ndarray
     time: np.ndarray
     shape: np.ndarray
+    box: np.ndarray
     thumbnail: np.ndarray
     x: np.ndarray
     y: np.ndarray

@@ -5,11 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcd.methods.geometric.anchors import ANCHOR, agree_in_looks, agree_in_place
 from vcd.methods.geometric.compiled import compiled, leaf
-from vcd.methods.geometric.consensus import FEWEST_POINTS
-from vcd.methods.geometric.postings import POINT, POINT_BITS, Postings, hits_of_frame, look_up, post
-from vcd.methods.geometric.samples import Codes, Samples, gather
+from vcd.methods.geometric.search.anchors import ANCHOR, agree_in_looks, agree_in_place
+from vcd.methods.geometric.search.consensus import FEWEST_POINTS
+from vcd.methods.geometric.search.postings import (
+    POINT,
+    POINT_BITS,
+    Postings,
+    hits_of_frame,
+    look_up,
+    post,
+)
+from vcd.methods.geometric.search.samples import Codes, Samples, gather
 from vcd.methods.protocol import Fingerprint
 
 NEIGHBOURS = 3  # query frames on each side; one that has far fewer votes than they is passed over

@@ -3,11 +3,11 @@
 import numpy as np
 
 from vcd.methods.geometric.compiled import compiled, leaf
-from vcd.methods.geometric.consensus import QUERY, TURN, VIDEO, consensus
-from vcd.methods.geometric.fingerprint import ANGLE_STEPS, SIZE_STEPS
-from vcd.methods.geometric.postings import POINT, POINT_BITS
-from vcd.methods.geometric.samples import Samples
-from vcd.methods.geometric.thumbnails import likeness, unpack
+from vcd.methods.geometric.features.fingerprint import ANGLE_STEPS, SIZE_STEPS
+from vcd.methods.geometric.features.thumbnails import likeness, unpack
+from vcd.methods.geometric.search.consensus import QUERY, TURN, VIDEO, consensus
+from vcd.methods.geometric.search.postings import POINT, POINT_BITS
+from vcd.methods.geometric.search.samples import Samples
 
 TURNS = np.exp(2j * np.pi * np.arange(ANGLE_STEPS) / ANGLE_STEPS)
 GROWTHS = 2 ** (np.arange(-128, 128) / SIZE_STEPS)
@@ -82,6 +82,16 @@ def agree_in_place(
     return points
 
 
+@leaf
+def _is_same_view(frames: Samples, frame: int, other: int) -> bool:
+    if not 0 <= frame < len(frames.time) or frames.owner[frame] != frames.owner[other]:
+        return False
+    for side in range(4):
+        if abs(np.int64(frames.box[frame, side]) - np.int64(frames.box[other, side])) > 4:
+            return False
+    return True
+
+
 @compiled
 def _likeness_beside(
     queries: Samples, query: int, videos: Samples, video: int, anchor: np.void
@@ -93,11 +103,11 @@ def _likeness_beside(
     best, sign = -1.0, -1 if anchor["negative"] else 1
     for step in (-1, 1):
         beside, other = video + step, query + step
-        if not 0 <= beside < len(videos.time) or videos.owner[beside] != videos.owner[video]:
+        if not _is_same_view(videos, beside, video):
             continue
         gap = abs(videos.time[beside] - videos.time[video])
         picture = unpack(videos.thumbnail[beside])
-        while 0 <= other < len(queries.time) and queries.owner[other] == queries.owner[query]:
+        while _is_same_view(queries, other, query):
             apart = abs(queries.time[other] - queries.time[query])
             if apart > 2 * gap + 0.3:
                 break
@@ -127,4 +137,17 @@ def agree_in_looks(
     anchor["beside"] = alike
     if alike < 0.6 or cells < 120 or anchor["points"] < 6:  # otherwise it needs no witness
         anchor["beside"] = _likeness_beside(queries, query, videos, video, anchor)
+    _to_whole_pictures(anchor["affine"], queries.box[query], videos.box[video])
     return True
+
+
+@leaf
+def _to_whole_pictures(affine: np.ndarray, query: np.ndarray, video: np.ndarray) -> None:
+    """From a transform between two boxes, either of which may be an inset."""
+    for row in range(2):
+        for column in range(2):
+            affine[row, column] *= 255 / (video[column + 2] - video[column])
+            affine[row, 2] -= affine[row, column] * video[column] / 255
+        for column in range(3):
+            affine[row, column] *= (query[row + 2] - query[row]) / 255
+        affine[row, 2] += query[row] / 255

@@ -6,7 +6,7 @@ roughly its place, even when the two videos were sampled a second apart.
 
 import numpy as np
 
-from vcd.methods.geometric.fingerprint import ANGLE_STEPS, SIZE_STEPS
+from vcd.methods.geometric.features.fingerprint import ANGLE_STEPS, SIZE_STEPS, is_inset
 from vcd.methods.protocol import KEY_FIELDS, Arrays
 
 KEY = np.dtype([*KEY_FIELDS, ("code", "<u8"), *((n, "u1") for n in ("x", "y", "size", "angle"))])
@@ -39,7 +39,7 @@ def keys_of(arrays: Arrays) -> np.ndarray:
     keys["key"] = 0
     for part, bits in parts:
         keys["key"] = keys["key"] << bits | part.astype(np.uint64)
-    return keys
+    return keys[~np.repeat(is_inset(arrays), arrays["count"])]
 
 
 def agree(a: np.ndarray, b: np.ndarray) -> np.ndarray:

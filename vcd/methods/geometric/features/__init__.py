@@ -1,0 +1,1 @@
+"""Describe frames by coded points and thumbnails."""

@@ -1,0 +1,1 @@
+"""Find pairs of frames that look like copies, from fingerprints alone."""
