@@ -179,7 +179,7 @@ def _is_proven(pairing: Pairing, track: np.ndarray, filter: int) -> bool:
     is_retimed, is_covered = abs(tracks.speed(track) - 1) > 0.1, uncovered < 0.85 and not is_veiled
     drifts = pairing.pixels_apart(*np.quantile(track["transform"], (0.1, 0.9), axis=0)) > 6
     luck = 0.65 + 0.35 * is_picked + 0.55 * is_retimed + 0.3 * is_covered
-    is_gesture = is_picked and spread < 0.1  # one figure before a fixed camera repeats itself
+    is_gesture = spread < 0.1  # one figure before a fixed camera repeats itself
     lowest = LOWEST_BAR + 0.1 * is_gesture + 0.12 * drifts
     highest = HIGHEST_BAR + 0.05 * (is_retimed + drifts + is_covered) - 0.06 * (filter == FAINT)
     cores = (motion_along(core, PLAIN) for core in _cores(track) if filter == PLAIN)

@@ -19,7 +19,7 @@ from vcd.methods.geometric.align.queue import AnchorQueue
 from vcd.methods.geometric.align.registration import FrameMatch, Pairing, refine_alignment
 from vcd.methods.geometric.align.suppression import may_repeat, repeats_itself, suppress
 from vcd.methods.geometric.search.candidates import Evidence
-from vcd.spans import Span, within
+from vcd.spans import Span, outside, within
 
 SEED_LIKENESS = 0.33
 #: Seconds on each side of a seed that a window takes in: of the leading video, and the following.
@@ -112,6 +112,7 @@ class Verifier:
         start, end = _around(whole.partner, SCENE_REACH)
         columns = max(first - FOLLOW_REACH, start), min(last + FOLLOW_REACH, end)
         rows, known = _around(whole.time, 2 * LEAD_REACH), len(self.copies)
+        settled = [(c.lead[0] - 0.1, c.lead[1]) for c in self.copies if c.is_sure]
         pairing, seed = self._paired(whole)
         window = self._without_copies(self._window(pairing, seed, rows, columns, SCENE_STEP))
         window.is_open[self._are_settled(window.times)] = False
@@ -119,7 +120,8 @@ class Verifier:
             if not self._are_settled(np.array(match.time)):
                 self._examine(match._replace(transform=whole.transform), queue)
         self._fruitless = 0 if len(self.copies) > known else self._fruitless + 1
-        queue.strike(whole.transform, _around(whole.time, 2 * LEAD_REACH - 0.5), columns)
+        for searched in outside(_around(whole.time, 2 * LEAD_REACH - 0.5), settled):
+            queue.strike(whole.transform, searched, columns)
 
     def _paired(self, match: FrameMatch) -> tuple[Pairing, FrameMatch]:
         return Pairing.around(self.lead, self.follow, match)
