@@ -30,12 +30,14 @@ def scan(
     forget: str | Iterable[str] = (),
     new_sources: bool = False,
     method: str | None = None,
+    evidence: str | None = None,
     config: Location | None = None,
     settings: Settings | None = None,
     progress: Progress = silent,
 ) -> Summary:
     """Find copies of the queries in the archive, and bring the tables in `out` up to date.
 
+    `evidence` is "picture", "sound" or, by default, "both".
     Each location is a path or a URI. Only what earlier calls have not done is done.
     Stretches that show a clip in `ignore` are left out. `verdicts` names reviewers' CSV files.
     The output remembers both until `forget` names them, and refuses an archive or queries that
@@ -46,7 +48,12 @@ def scan(
 
     places = fspath(archive), fspath(queries), fspath(out), _optional(store)
     request = Request(*places, _options(ignore, verdicts, ()), _listed(forget), new_sources)
-    return run_search(request, scan_stages, _settings(method, config, settings), progress)
+    return run_search(
+        request,
+        scan_stages,
+        _settings(config, settings, method=method, evidence=evidence),
+        progress,
+    )
 
 
 def dedup(
@@ -71,7 +78,7 @@ def dedup(
     from vcd.pipeline.command import Request, run_search
     from vcd.pipeline.dedup import dedup_stages
 
-    chosen = _settings(method, config, settings)
+    chosen = _settings(config, settings, method=method, evidence="picture")
     if not method_named(chosen.method).deduplicates:
         raise UsageError(f"dedup needs the geometric method; {chosen.method} has no keys to join")
     places = fspath(archive), None, fspath(out), _optional(store)
@@ -84,6 +91,7 @@ def index(
     store: Location,
     *,
     method: str | None = None,
+    evidence: str | None = None,
     config: Location | None = None,
     settings: Settings | None = None,
     progress: Progress = silent,
@@ -91,7 +99,12 @@ def index(
     """Fingerprint whatever the store lacks of the archive."""
     from vcd.pipeline.command import run_index
 
-    return run_index(fspath(archive), fspath(store), _settings(method, config, settings), progress)
+    return run_index(
+        fspath(archive),
+        fspath(store),
+        _settings(config, settings, method=method, evidence=evidence),
+        progress,
+    )
 
 
 def prune(
@@ -107,7 +120,7 @@ def prune(
     """
     from vcd.pipeline.prune import run_prune
 
-    return run_prune(fspath(store), missing_too, _settings(None, config, settings), silent)
+    return run_prune(fspath(store), missing_too, _settings(config, settings), silent)
 
 
 def compare(
@@ -115,6 +128,7 @@ def compare(
     b: Location,
     *,
     method: str | None = None,
+    evidence: str | None = None,
     config: Location | None = None,
     settings: Settings | None = None,
 ) -> list[Match]:
@@ -125,7 +139,7 @@ def compare(
     from vcd.pipeline.compare import search_files
     from vcd.storage.locations import located
 
-    chosen = _settings(method, config, settings)
+    chosen = _settings(config, settings, method=method, evidence=evidence)
     query, video = located(fspath(a), "query"), located(fspath(b), "video")
     found = search_files(method_named(chosen.method), chosen, [query], [video])
     if query in found.unsearchable:
@@ -159,10 +173,11 @@ def _listed(locations: Location | Iterable[Location]) -> list[str]:
     return [fspath(location) for location in several]
 
 
-def _settings(method: str | None, config: Location | None, settings: Settings | None) -> Settings:
+def _settings(config: Location | None, settings: Settings | None, **flags: str | None) -> Settings:
     if settings is not None and config is not None:
         raise UsageError("pass either config or settings, not both")
-    loaded = load_settings(config, {} if method is None else {"method": method})
+    given = {name: value for name, value in flags.items() if value is not None}
+    loaded = load_settings(config, given)
     if settings is None:
         return loaded
-    return settings if method is None else replace(settings, method=loaded.method)
+    return replace(settings, **{name: getattr(loaded, name) for name in given})

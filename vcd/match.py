@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from vcd.spans import Span
 
@@ -10,6 +10,9 @@ SIDES = ("query", "video")
 TIMES = ("query_start", "query_end", "video_start", "video_end")
 #: The most that a match scores if it only looks alike, and no motion bears it out.
 UNPROVEN_SCORE = 0.5
+
+#: What a method compares.
+EvidenceKind = Literal["picture", "sound"]
 
 
 class Box(NamedTuple):
@@ -47,6 +50,11 @@ class Match:
     query_programme: int | None = None  # its number, in a broadcast that has several
     video_programme: int | None = None
     backwards: bool = False
+    evidence: Literal["picture", "sound", "both"] = "picture"
+    #: The video's sound beside the query's. None if the query has none, or nothing listened.
+    sound: Literal["same", "different", "silent"] | None = None
+    sound_differences: tuple[Span, ...] = ()  # on the query's clock
+    pitch: float | None = None  # semitones by which the video's sound is higher, if it agrees
 
     @property
     def speed(self) -> float:

@@ -8,6 +8,7 @@ from vcd.match import UNPROVEN_SCORE, Box, box_of
 
 # Smaller changes than these are within the error of measuring them.
 _NEARLY_WHOLE, _LEAST_DEGREES, _LEAST_SPEED_CHANGE = 0.88, 1.5, 0.03
+_LEAST_SEMITONES = 0.25
 
 
 def clock(seconds: float) -> str:
@@ -64,10 +65,21 @@ def edit_in_words(
     return ", ".join(words) or ("same speed" if query_box is None else "same framing and speed")
 
 
+def with_sound_in_words(
+    edit: str, evidence: str | None, sound: str | None, pitch: float | None
+) -> str:
+    if pitch and abs(pitch) >= _LEAST_SEMITONES:
+        edit += f", {abs(pitch):g} semitones {'higher' if pitch > 0 else 'lower'}"
+    if evidence == "sound":
+        return f"sound only: {edit}" + ", altered in places" * (sound == "different")
+    return edit + {"different": ", different sound", "silent": ", silent"}.get(sound or "", "")
+
+
 def edit_of(row: Mapping[str, Any]) -> str:
     boxes = box_of(row, "query"), box_of(row, "video")
     # Up to 0.3.0, copies that motion had proved could be marked too.
     still = row["still"] and row["score"] <= UNPROVEN_SCORE
-    return edit_in_words(
+    seen = edit_in_words(
         row["speed"], row["mirrored"], row["rotation"], *boxes, still, bool(row["backwards"])
     )
+    return with_sound_in_words(seen, row.get("evidence"), row.get("sound"), row.get("pitch"))

@@ -6,6 +6,7 @@ import pytest
 
 import vcd
 from tests.pipeline.barcode import Barcode, write
+from vcd.methods import method_named
 from vcd.settings.file import load_settings, merged
 
 _OPTIONS = "store", "ignore", "verdicts", "forget", "new_sources", "progress"
@@ -64,7 +65,10 @@ class Site:
 def use_method(monkeypatch):
     def use(method):
         for module in ("storage.store", "pipeline.fingerprint"):
-            monkeypatch.setattr(f"vcd.{module}.method_named", lambda name: method)
+            monkeypatch.setattr(
+                f"vcd.{module}.method_named",
+                lambda name: method_named(name) if name == "sound" else method,
+            )
         monkeypatch.setattr("vcd.pipeline.unchanged.source_digest", lambda _: method.__name__)
 
     return use

@@ -44,6 +44,9 @@ NewSources = Annotated[
     Option("--new-sources", help="Accept other videos than last time, and mounts that are gone."),
 ]
 Method = Annotated[str | None, Option(metavar="NAME", help="geometric, minhash or trajectory.")]
+Evidence = Annotated[
+    str | None, Option(metavar="KIND", help="picture, sound or both.  [default: both]")
+]
 MinScore = Annotated[float | None, Option(metavar="0..1", help="Leave out weaker matches.")]
 Config = Annotated[Path | None, Option(metavar="FILE", help="Settings in TOML.")]
 Assignments = Annotated[
@@ -81,6 +84,7 @@ def scan(
     forget: Forget = None,
     new_sources: NewSources = False,
     method: Method = None,
+    evidence: Evidence = None,
     min_score: MinScore = None,
     config: Config = None,
     assignments: Assignments = None,
@@ -89,7 +93,7 @@ def scan(
     from vcd.cli.progress import shown_progress
     from vcd.cli.results import print_summary
 
-    settings = _settings(config, assignments, method=method, min_score=min_score)
+    settings = _settings(config, assignments, method=method, evidence=evidence, min_score=min_score)
     with shown_progress() as progress:
         known = _known(ignore, verdicts, forget, new_sources)
         summary = vcd.scan(
@@ -135,6 +139,7 @@ def index(
     archive: Archive,
     store: Annotated[str, Option(metavar="PATH", help="Where fingerprints are kept.")],
     method: Method = None,
+    evidence: Evidence = None,
     config: Config = None,
     assignments: Assignments = None,
 ) -> None:
@@ -142,7 +147,7 @@ def index(
     from vcd.cli.progress import shown_progress
     from vcd.cli.results import print_summary
 
-    settings = _settings(config, assignments, method=method)
+    settings = _settings(config, assignments, method=method, evidence=evidence)
     with shown_progress() as progress:
         summary = vcd.index(archive, store, settings=settings, progress=progress)
     print_summary(summary)
@@ -168,6 +173,7 @@ def compare(
     a: Annotated[str, Argument(metavar="A", help="The query.")],
     b: Annotated[str, Argument(metavar="B", help="The video to search.")],
     method: Method = None,
+    evidence: Evidence = None,
     min_score: MinScore = None,
     config: Config = None,
     assignments: Assignments = None,
@@ -176,7 +182,7 @@ def compare(
     """Find what two files share, without Spark."""
     from vcd.cli.results import print_comparison
 
-    settings = _settings(config, assignments, method=method, min_score=min_score)
+    settings = _settings(config, assignments, method=method, evidence=evidence, min_score=min_score)
     print_comparison(vcd.compare(a, b, settings=settings), as_json)
 
 

@@ -10,7 +10,7 @@ from rich.filesize import decimal
 from vcd.cli.text import print_table, say
 from vcd.match import Match
 from vcd.summary import Pruned, Summary
-from vcd.wording import clock, counted, edit_in_words, edit_of, short_names
+from vcd.wording import clock, counted, edit_in_words, edit_of, short_names, with_sound_in_words
 
 
 def print_summary(summary: Summary) -> None:
@@ -66,7 +66,8 @@ def _print_best(summary: Summary) -> None:
 def _standing(row: dict[str, Any]) -> str:
     if row.get("tied_with"):
         return "; another query fits as well"
-    return "" if row.get("best", True) else "; another match fits better"
+    is_clear = row.get("best", True) or row.get("evidence") == "sound"
+    return "" if is_clear else "; another match fits better"
 
 
 def print_comparison(matches: Sequence[Match], as_json: bool) -> None:
@@ -81,13 +82,18 @@ def print_comparison(matches: Sequence[Match], as_json: bool) -> None:
             f"{m.score:.2f}",
             _stretch(m.query_start, m.query_end, m.query_programme),
             _stretch(m.video_start, m.video_end, m.video_programme),
-            edit_in_words(
-                m.speed, m.mirrored, m.rotation, m.query_box, m.video_box, m.still, m.backwards
-            ),
+            _edit(m),
         )
         for m in matches
     ]
     print_table(("Score", "In A", "In B", "Edit from A to B"), rows, words={"Edit from A to B"})
+
+
+def _edit(m: Match) -> str:
+    seen = edit_in_words(
+        m.speed, m.mirrored, m.rotation, m.query_box, m.video_box, m.still, m.backwards
+    )
+    return with_sound_in_words(seen, m.evidence, m.sound, m.pitch)
 
 
 def _stretch(start: float, end: float, programme: int | None) -> str:

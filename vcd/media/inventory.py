@@ -25,7 +25,20 @@ _ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}  # FFmpeg's own pass ov
 _MVC_SLICE = 20  # a type of H.264 unit
 
 
+def sound_tracks(source: ByteSource, probe: Probe) -> list[int]:
+    """Each one's `Stream.number`."""
+    with closing(Track(source, probe.track)) as track:
+        return [
+            s.index for s in _own_streams(track, _programmes_present(track)) if s.type == "audio"
+        ]
+
+
 def read_streams(source: ByteSource, probe: Probe) -> Streams:
+    if not probe.has_picture:
+        with closing(Track(source, probe.track)) as track:
+            tracks = list(track.container.streams.audio)
+            sounds, _ = _first_packets(track, tracks, [])
+            return Streams(0.0, 0, sound=tuple(_sound(s, sounds.get(s.index)) for s in tracks))
     with closing(Track(source, probe.track)) as track:
         frames, is_layered = _first_frames(track)
     with closing(Track(source, probe.track)) as track:

@@ -7,19 +7,20 @@ HEAD_BYTES = 2048  # by which a file is judged
 STILL = "a still picture"
 POINTER = "a playlist or other pointer to files elsewhere"
 SUBTITLES = "subtitles"
+SOUND_ONLY = "sound only, no picture"
 _SIDECAR = "a sidecar or document"
 
 _VIDEO_EXTENSIONS = (
     "264|265|3g2|3gp|asf|av1|avc|avi|dav|dif|divx|dv|f4v|flv|h264|h265|hevc|ivf|m1v|m2t|m2ts|m2v|"
     "m4v|mjpeg|mjpg|mkv|mov|mp4|mpe|mpeg|mpg|mts|mxf|nut|ogv|qt|rm|rmvb|tod|ts|vob|webm|wmv|wtv|y4m"
 )
+SOUND_EXTENSIONS = "aac|ac3|aif|aiff|flac|m4a|m4b|mka|mp2|mp3|oga|ogg|opus|wav|wma"
 _OTHER_EXTENSIONS = {
     STILL: "arw bmp cr2 cr3 dng heic heif ico jpeg jpg nef png psd svg thm tif tiff webp",
     POINTER: "asx cue edl ffconcat ism lnk m3u m3u8 mpd mpls pls sdp strm url wpl xspf",
     SUBTITLES: "ass idx sbv scc smi srt ssa sub sup ttml vtt",
     _SIDECAR: "aae bup csv db doc docx htm html ifo ini json log md md5 nfo parquet pdf ppt pptx "
     "sfv toml torrent txt xls xlsx xml xmp yaml yml",
-    "sound only": "aac ac3 aif aiff flac m4a m4b mka mp3 oga opus wav wma",
     "an archive of files": "7z gz rar tar zip",
 }
 _KIND_OF_EXTENSION = {
@@ -57,9 +58,13 @@ def named_as_video(path: str) -> bool:
     return _extension(path) in _VIDEO_EXTENSIONS.split("|")
 
 
+def named_as_sound(path: str) -> bool:
+    return _extension(path) in SOUND_EXTENSIONS.split("|")
+
+
 def meant_as_video(path: str, head: bytes) -> bool:
-    """The same, for a file whose name says nothing but which begins as videos do."""
-    unnamed = _extension(path) not in _KIND_OF_EXTENSION
+    """Named as one; or its name says nothing, and it begins as videos do."""
+    unnamed = _extension(path) not in _KIND_OF_EXTENSION and not named_as_sound(path)
     return named_as_video(path) or (unnamed and bool(re.match(_CONTAINER, head, re.S)))
 
 

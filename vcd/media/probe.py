@@ -13,6 +13,8 @@ from vcd.spans import Span
 #: Which of a packet's timestamps tell its time. With neither, durations are added up.
 Stamps = Literal["pts", "dts", "none"]
 NO_STAMP = -(1 << 62)
+#: As `Probe.track`: the first sound track keeps the time.
+NO_PICTURE = -1
 
 #: `number` counts the track's packets; `position`, `size` and `stamp` recognise one after a seek.
 KEYFRAME = np.dtype(
@@ -50,6 +52,10 @@ class Probe:
     offsets: tuple[tuple[int, float], ...]  # from this packet on, add this to a stamp's seconds
     bridges: tuple[tuple[int, int], ...]  # ranges of bytes that the demuxer must be led across
     keyframes: np.ndarray = field(repr=False, compare=False)
+
+    @property
+    def has_picture(self) -> bool:
+        return self.track != NO_PICTURE
 
     def to_bytes(self) -> bytes:
         facts = {name: value for name, value in vars(self).items() if name != "keyframes"}

@@ -3,12 +3,13 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 
 import av
 
 from vcd.media.clock import Clock
 from vcd.media.packets import seek
+from vcd.media.probe import Probe
 from vcd.media.resync import lay_bridges
 from vcd.media.source import ByteSource
 from vcd.media.track import Track
@@ -30,17 +31,32 @@ def timed_packets(
         def opened() -> Track:
             return stack.enter_context(closing(Track(source, probe.track)))
 
-        track = opened()
-        clock = Clock(track, probe.stamps, next(track.packets()))
-        # The picture's offsets may be meant for decoding stamps, which run early by this much.
-        shift = clock.offsets[0][1] + clock.origin
+        track, shift = opened(), 0.0
         keyframe = bisect_right(probe.keyframes["time"], start - _INTERLEAVING) - 1
-        if keyframe <= 0 or seek(track, probe, keyframe) is None:
-            track, keyframe = opened(), 0
+        if probe.has_picture:
+            clock = Clock(track, probe.stamps, next(track.packets()))
+            # The picture's offsets may be meant for decoding stamps, which run early by this much.
+            shift = clock.offsets[0][1] + clock.origin
+            if keyframe <= 0 or seek(track, probe, keyframe) is None:
+                track, keyframe = opened(), 0
+        elif keyframe <= 0 or not _seek_sound(track, probe, keyframe):
+            keyframe = 0
         if number is not None:
             track.stream = track.container.streams[number]  # type: ignore[assignment]
         track.ignore_other_tracks()
         yield from _on_the_clock(track, video, shift, keyframe)
+
+
+def _seek_sound(track: Track, probe: Probe, keyframe: int) -> bool:
+    """Any packet of sound can begin a reading, so near is near enough."""
+    _, _, position, _, stamp = probe.keyframes[keyframe].tolist()
+    if len(probe.offsets) > 1 and not track.is_stream:  # a stamp then names several places
+        return False
+    with suppress(av.FFmpegError):
+        aim = position if track.is_stream else stamp
+        track.container.seek(aim, stream=track.stream, unsupported_byte_offset=track.is_stream)
+        return True
+    return False
 
 
 def _on_the_clock(
@@ -54,12 +70,13 @@ def _on_the_clock(
     for packet in track.packets():
         if may_jump and packet.pos is not None and packet.pos not in valid:
             offsets, earliest, latest, valid = _surroundings(video, packet.pos)
-        time = following
-        if packet.pts is not None:
-            # Tracks cross a jump at different bytes, so take the offset that fits this one best.
-            times = [packet.pts * tick + offset - shift for offset in offsets]
-            likely = [t for t in times if earliest <= t <= max(latest, following + _INTERLEAVING)]
-            time = min(likely, key=lambda t: abs(t - following), default=following)
+        time, stamp, miss = following, packet.pts, math.inf
+        # Tracks cross a jump at different bytes, so take the offset that fits this one best.
+        for offset in offsets if stamp is not None else ():
+            own = (stamp or 0) * tick + offset - shift
+            is_likely = earliest <= own and (own <= latest or own <= following + _INTERLEAVING)
+            if is_likely and abs(own - following) < miss:
+                time, miss = own, abs(own - following)
         following = time + (packet.duration or 0) * tick
         yield packet, time
 

@@ -2,12 +2,17 @@
 
 import os
 import stat
-from collections.abc import Callable
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from tempfile import TemporaryFile
 
 from vcd.media.errors import NotVideo
 from vcd.storage.locations import filesystem_of, local_path
 
 _SMALLEST_REQUEST, _LARGEST_REQUEST = 1 << 18, 1 << 23
+_MOST_KEPT = 1 << 30  # bytes of a remote file, on the local disk
 
 
 def nothing() -> None:
@@ -43,9 +48,64 @@ class _RemoteFile:
                 return block[position - start : position - start + count]
             if start <= position < start + 2 * len(block):
                 request = max(request, min(2 * len(block), _LARGEST_REQUEST))
-        block = self._file.read_at(min(request, self.size - position), position)
+        block = self._fetch(position, min(request, self.size - position))
         self._blocks = [*self._blocks[-1:], (position, block)]
         return block[:count]
+
+    def _fetch(self, position: int, count: int) -> bytes:
+        return self._file.read_at(count, position)
+
+
+class _KeptFile(_RemoteFile):
+    """Keeps what it has fetched in a temporary file, for the next of its readers."""
+
+    def __init__(self, location: str) -> None:
+        super().__init__(location)
+        self.location, self.close = location, nothing
+        self._spool = TemporaryFile(buffering=0)  # noqa: SIM115
+        self._kept: list[tuple[int, int, int]] = []  # start and end, and where the spool has it
+
+    def release(self) -> None:
+        self._file.close()
+        self._spool.close()
+
+    def _fetch(self, position: int, count: int) -> bytes:
+        after = bisect_right(self._kept, (position, self.size + 1))
+        start, end, place = self._kept[after - 1] if after else (0, 0, 0)
+        if position < end:
+            count, place = min(count, end - position), place + position - start
+            return os.pread(self._spool.fileno(), count, place)
+        if after < len(self._kept):
+            count = min(count, self._kept[after][0] - position)
+        block, place = super()._fetch(position, count), self._spool.tell()
+        if place < _MOST_KEPT:
+            with suppress(OSError):  # a full disk only costs a second fetch
+                if written := self._spool.write(block):
+                    self._kept.insert(after, (position, position + written, place))
+        return block
+
+
+_kept_file: ContextVar[_KeptFile | None] = ContextVar("kept_file", default=None)
+
+
+@contextmanager
+def read_once(location: str) -> Iterator[None]:
+    """Meanwhile, all readers of a remote file share its bytes, as those of a local one do."""
+    kept = _KeptFile(location) if local_path(location) is None else None
+    token = _kept_file.set(kept)
+    try:
+        yield
+    finally:
+        _kept_file.reset(token)
+        if kept:
+            kept.release()
+
+
+def _opened(location: str) -> _LocalFile | _RemoteFile:
+    if (path := local_path(location)) is not None:
+        return _LocalFile(path)
+    kept = _kept_file.get()
+    return kept if kept and kept.location == location else _RemoteFile(location)
 
 
 class ByteSource:
@@ -55,8 +115,7 @@ class ByteSource:
     """
 
     def __init__(self, location: str, heartbeat: Callable[[], None] = nothing) -> None:
-        path = local_path(location)
-        self._file = _RemoteFile(location) if path is None else _LocalFile(path)
+        self._file = _opened(location)
         self.location, self.size, self.heartbeat = location, self._file.size, heartbeat
         self.patches: dict[int, bytes] = {}  # shown to FFmpeg in place of the bytes there
         self._position = 0

@@ -117,7 +117,7 @@ def _measure(track: Track, glimpse: _Glimpse, bridges: list[tuple[int, int]]) ->
         height=height,
         codec=codec,
         frame_rate=timeline.usual_rate(),
-        recorded_at=_recorded_at(track),
+        recorded_at=recorded_at(track),
         damage=tuple(damage),
         track=track.index,
         orientation=orientation,
@@ -134,7 +134,7 @@ def _measure(track: Track, glimpse: _Glimpse, bridges: list[tuple[int, int]]) ->
     )
 
 
-def _recorded_at(track: Track) -> datetime | None:
+def recorded_at(track: Track) -> datetime | None:
     tags = {name.lower(): value for name, value in track.container.metadata.items()}
     for name in ("com.apple.quicktime.creationdate", "creation_time"):
         with suppress(ValueError):

@@ -14,6 +14,7 @@ from av.stream import Discard, Disposition
 from vcd.media import kinds
 from vcd.media.errors import NotVideo, VideoError
 from vcd.media.limits import MAX_PIXELS
+from vcd.media.probe import NO_PICTURE
 from vcd.media.programmes import announced_programmes, films_of, packets_of
 from vcd.media.resync import next_flv_picture, transport_stream_start
 from vcd.media.source import ByteSource
@@ -27,12 +28,15 @@ _PACKETS_TO_START = 100
 
 
 class Track:
-    """The video track with the given index, or else the one that holds the film or programme."""
+    """The video track with the given index, or else the one that holds the film or programme.
+
+    For the index `NO_PICTURE`, it is the first sound track.
+    """
 
     def __init__(
         self, source: ByteSource, index: int | None = None, programme: int | None = None
     ) -> None:
-        self.source = source
+        self.source, self._wants_sound = source, index == NO_PICTURE
         self.container = self._open(_NO_DECODING)
         self.format = self.container.format.name
         self.is_mp4 = self.format.startswith("mov,")
@@ -42,7 +46,7 @@ class Track:
         self.is_stream = FormatFlags.ts_discont in flags and self.format != "ogg"
         self.programmes = announced_programmes(self.container)
         self.index = self._choose(programme) if index is None else index
-        self.stream = self.container.streams.video[self.index]
+        self.stream = self._stream()
         holding = (n for n, each in self.programmes.items() if self.stream.index in each.streams)
         self.programme = next(holding, None)
         self.is_multiplex = self.programme is not None and len(self.programmes) > 1
@@ -125,7 +129,15 @@ class Track:
         if kinds.is_reference_movie(self.source.range(0, 1 << 20)):
             raise NotVideo(kinds.POINTER)
         meant = kinds.meant_as_video(self.source.location, self.head)
+        meant |= self._wants_sound and kinds.named_as_sound(self.source.location)
         raise (VideoError if meant else NotVideo)(reason)
+
+    def _stream(self) -> av.VideoStream:
+        if self.index != NO_PICTURE:
+            return self.container.streams.video[self.index]
+        if not self.container.streams.audio:
+            raise NotVideo("no sound")
+        return cast(av.VideoStream, self.container.streams.audio[0])
 
     def _open(self, options: dict[str, str]) -> InputContainer:
         self.source.seek(0)
@@ -166,7 +178,7 @@ class Track:
             raise NotVideo(kinds.SUBTITLES)
         if not films and streams.audio:
             named = kinds.named_as_video(self.source.location)
-            raise (VideoError if named else NotVideo)("sound only, no picture")
+            raise (VideoError if named else NotVideo)(kinds.SOUND_ONLY)
         if not films or self.format in _TEXT_ART:
             self.refuse("no picture")
         films = [n for n in films if streams.video[n].cctx is not None]

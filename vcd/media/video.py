@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from vcd.media.decoder import Decoder, Picture, Request
-from vcd.media.inventory import read_streams
+from vcd.media.inventory import read_streams, sound_tracks
 from vcd.media.picture import Painter, Size, scaled_size
 from vcd.media.probe import Probe
 from vcd.media.resync import lay_bridges
@@ -52,7 +52,7 @@ class Video:
         *,
         programme: int | None = None,
     ) -> None:
-        self.path = os.fspath(path)
+        self.path, self.heartbeat = os.fspath(path), heartbeat
         self._source = ByteSource(self.path, heartbeat)
         self._decoder: Decoder | None = None
         try:
@@ -78,10 +78,20 @@ class Video:
 
     @cached_property
     def streams(self) -> Streams:
-        # A source of its own, as a decoder may be in the middle of this one.
-        with closing(ByteSource(self.path, self._source.heartbeat)) as source:
-            lay_bridges(source, self.probe.bridges)
+        with closing(self.new_source()) as source:
             return read_streams(source, self.probe)
+
+    @cached_property
+    def sound_tracks(self) -> list[int]:
+        """The numbers of `streams.sound`, at less cost."""
+        with closing(self.new_source()) as source:
+            return sound_tracks(source, self.probe)
+
+    def new_source(self) -> ByteSource:
+        """For the caller to close. A decoder may be in the middle of the video's own."""
+        source = ByteSource(self.path, self.heartbeat)
+        lay_bridges(source, self.probe.bridges)
+        return source
 
     def sample(self, start: float, end: float, *, gap: float, pixels: int) -> Iterator[Frame]:
         """Grey frames in [start, end), about `gap` seconds apart, chosen as cheap to decode."""

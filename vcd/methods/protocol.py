@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 import numpy as np
 
 if TYPE_CHECKING:
-    from vcd.match import Match
+    from vcd.match import EvidenceKind, Match
     from vcd.media.video import Video
     from vcd.settings import Settings
 
@@ -60,7 +60,7 @@ class Method(ABC):
     """
 
     #: What it compares. Each kind of evidence has its own stage tables.
-    evidence: ClassVar[str] = "picture"
+    evidence: ClassVar[EvidenceKind] = "picture"
     #: Raised whenever stored fingerprints stop being comparable with new ones.
     version: ClassVar[int] = 1
     #: Whether `index` and `search` need each video's stretches joined into one fingerprint.
@@ -110,6 +110,10 @@ class Method(ABC):
     @abstractmethod
     def verify(self, evidence: Any, pair: Pair) -> list[Match]:
         """The matches that a candidate proves."""
+
+    def verify_along(self, lines: Sequence[Match], query: Video, video: Video) -> list[Match]:
+        """The copies of pictures that it can prove where the sound has these."""
+        return []
 
     def keys(self, video: Fingerprint) -> np.ndarray:
         """Records that begin with `KEY_FIELDS`, to join an archive's fingerprints on."""

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from vcd.errors import UsageError, VcdError
 from vcd.methods import method_named
 from vcd.pipeline import summarise
-from vcd.pipeline.fingerprint import Catalog, fingerprint
+from vcd.pipeline.fingerprint import Catalogs, fingerprint, first_of
 from vcd.pipeline.inventory import SAMPLE, inventory
 from vcd.pipeline.options import Options
 from vcd.pipeline.publish import Staged, publish, stage_files
@@ -31,7 +31,7 @@ from vcd.storage.table import Table
 from vcd.summary import Summary
 
 #: A command's own stages. They yield a call that stages its tables, given the rows of `files`.
-Stages = Callable[[Run, Catalog, Reporting], Callable[[Table], list[Staged]]]
+Stages = Callable[[Run, Catalogs, Reporting], Callable[[Table], list[Staged]]]
 
 _COLUMNS: dict[Purpose, str] = {"archive": "archive", "query": "queries"}  # of `runs`
 
@@ -48,7 +48,7 @@ class Request:
 
 
 class _Outcome(NamedTuple):
-    catalog: Catalog
+    catalogs: Catalogs
     files: Table
     unverified: Table | None = None
 
@@ -60,8 +60,8 @@ def run_index(archive: str, location: str, settings: Settings, progress: Progres
     ) as run:
 
         def stages() -> _Outcome:
-            catalog = fingerprint(run, inventory(run))
-            return _Outcome(catalog, stage_files(run, catalog, None)[1])
+            catalogs = fingerprint(run, inventory(run))
+            return _Outcome(catalogs, stage_files(run, first_of(catalogs), None)[1])
 
         return _summary(run, None, stages)
 
@@ -96,14 +96,14 @@ def run_search(request: Request, own: Stages, settings: Settings, progress: Prog
             listed = inventory(run)
             if last and not request.new_sources:
                 _refuse_strange_sources(run, listed, last)
-            catalog = fingerprint(run, listed)
-            stage_own = own(run, catalog, reporting)
-            failed = unverified(run, catalog)
-            staged, files = stage_files(run, catalog, failed)
+            catalogs = fingerprint(run, listed)
+            stage_own = own(run, catalogs, reporting)
+            failed = unverified(run, catalogs)
+            staged, files = stage_files(run, first_of(catalogs), failed)
             tables = [staged, *stage_own(files)]
             options.remember(out)
             publish(run, tables)
-            return _Outcome(catalog, files, failed)
+            return _Outcome(catalogs, files, failed)
 
         summary = _summary(run, asdict(options), stages)
         summary = replace(summary, **summarise.of_matches(user_table(out, "matches"), run.started))
@@ -127,8 +127,9 @@ def _summary(run: Run, options: object, stages: Callable[[], _Outcome]) -> Summa
     has_news = unreported_starts(run.home)[1:]  # the first is this run
     if not has_news and (summary := summary_if_unchanged(run, options)):
         return replace(summary, seconds=run.elapsed)
-    catalog, files, failed = run.through(stages)
-    damaged = run.through(lambda: tidy(run, catalog.store))
+    catalogs, files, failed = run.through(stages)
+    facts = first_of(catalogs).facts
+    damaged = run.through(lambda: tidy(run, [catalog.store for catalog in catalogs.values()]))
     for source in run.sources:
         source.remember(run.store)
     _raise_bugs([run.postponed, *filter(None, [failed])])
@@ -143,11 +144,11 @@ def _summary(run: Run, options: object, stages: Callable[[], _Outcome]) -> Summa
     summary = Summary(
         None if run.home is run.store else run.home.location,
         run.store.location,
-        fingerprinted=catalog.facts.total("is_decoded"),
+        fingerprinted=facts.total("is_decoded"),
         seconds=run.elapsed,
         **counts,
     )
-    if not (summary.postponed or damaged or catalog.facts.total("may_be_retried")):
+    if not (summary.postponed or damaged or facts.total("may_be_retried")):
         record_state(run, options, summary)
     return summary
 

@@ -8,7 +8,7 @@ from pyspark.sql import functions as F
 
 from vcd.digests import source_digest
 from vcd.methods.votes import WINDOW
-from vcd.pipeline.fingerprint import Catalog, decoder_version
+from vcd.pipeline.fingerprint import Catalog, Catalogs, decoder_version
 from vcd.pipeline.grouping import merge_pairs, next_step, stage_groups
 from vcd.pipeline.mappers.comparing import ComparingVersions
 from vcd.pipeline.mappers.verifying import VerifyingDuplicates
@@ -40,8 +40,9 @@ class Joined(NamedTuple):
 
 
 def dedup_stages(
-    run: Run, catalog: Catalog, reporting: Reporting
+    run: Run, catalogs: Catalogs, reporting: Reporting
 ) -> Callable[[Table], list[Staged]]:
+    catalog = catalogs["picture"]
     cluster, pairs = run.cluster, _NominatedPairs(run, catalog)
     version = source_digest("differences/*.py"), decoder_version()
     comparisons = run.stage_table(pairs.evidence, "versions", Comparison, version)

@@ -11,11 +11,12 @@ from pyspark.sql import functions as F
 
 from vcd.digests import digest, source_digest
 from vcd.errors import UnavailableError, UsageError
+from vcd.match import EvidenceKind
 from vcd.methods import method_named
 from vcd.methods.protocol import Role
 from vcd.methods.stretches import TRAINING_FILES
-from vcd.pipeline.catalog.cataloguing import Cataloguing
-from vcd.pipeline.catalog.rows import POSTPONED, Copies, FileFacts, Fingerprinted, Reading
+from vcd.pipeline.catalog.cataloguing import ROW_TYPES, Cataloguing
+from vcd.pipeline.catalog.rows import POSTPONED, Copies, FileFacts, FileVisit
 from vcd.pipeline.inventory import SAMPLE, with_errors
 from vcd.pipeline.mappers.fingerprinting import Fingerprinting
 from vcd.pipeline.mappers.sampling import Examples, Sampling
@@ -43,44 +44,72 @@ class Catalog(NamedTuple):
     facts: Table  # of `FileFacts`
     programmes: Table  # of `Fingerprinted`
 
+    def roles(self) -> set[str]:
+        """Those of the programmes."""
+        columns = (rows["roles"] for rows in self.programmes.select("roles").groups())
+        return {
+            role for own in columns for role in own.combine_chunks().flatten().unique().tolist()
+        }
+
+
+#: With the picture's first. They share their inventory and their facts.
+Catalogs = dict[EvidenceKind, Catalog]
+
+
+def first_of(catalogs: Catalogs) -> Catalog:
+    return next(iter(catalogs.values()))
+
 
 def decoder_version() -> str:
     return digest([source_digest("media/*.py"), version("av")])
 
 
-def fingerprint(run: Run, inventory: Table) -> Catalog:
+def fingerprint(run: Run, inventory: Table) -> Catalogs:
     """In rounds: queries before the archive, and long files' stretches after they are probed."""
     with run.timing("fingerprint"):
         examples = partial(_draw_examples, run, inventory)
-        store, decoder = FingerprintStore.open(run.store, run.settings, examples), decoder_version()
+        opened = (
+            FingerprintStore.open(run.store, run.settings, examples, method)
+            for method in run.settings.methods
+        )
+        stores = {store.method_class.evidence: store for store in opened}
         while True:
-            stored = stored_rows(run, store)
-            key = "side || " + SAMPLE
-            facts, programmes, readings = reduce_groups(
-                run.cluster,
-                [
-                    Keyed(_copies(run, inventory), Copies, key.format("content_id")),
-                    Keyed(stored, StoredRow, key.format("description.key")),
-                ],
-                Cataloguing(run.id, decoder),
-                *(FileFacts, Fingerprinted, Reading),
-            )
-            catalog = Catalog(store, inventory, facts, programmes)
-            side: Role = "query" if readings.total("is_query") else "archive"
+            catalogs, visits = _catalogued(run, inventory, stores)
+            side: Role = "query" if visits.total("is_query") else "archive"
             if side == "archive":
-                _require_usable(run, catalog, ["query", "ignore"])
-            if not readings.files():
+                _require_usable(run, catalogs, ["query", "ignore"])
+            if not visits.files():
                 break
-            mapper = Fingerprinting(store, side, run.postponed, run.id, decoder, run.locations)
-            items = run.cluster.read(readings).where(F.col("is_query") == (side == "query"))
+            known = run.id, decoder_version(), run.locations
+            mapper = Fingerprinting(stores, side, run.postponed, *known)
+            items = run.cluster.read(visits).where(F.col("is_query") == (side == "query"))
             meter = run.meter(f"fingerprint {'queries' if side == 'query' else side}")
             run_mapper(
                 run.cluster, mapper, items, meter, "struct(path, part)", ["-cost", "path", "part"]
             )
     if run.postponed.files():
         run.check_sources()
-    _require_usable(run, catalog, ["archive"])
-    return catalog
+    _require_usable(run, catalogs, ["archive"])
+    return catalogs
+
+
+def _catalogued(
+    run: Run, inventory: Table, stores: dict[EvidenceKind, FingerprintStore]
+) -> tuple[Catalogs, Table]:
+    """With the table of `FileVisit`."""
+    key = "side || " + SAMPLE
+    stored = (stored_rows(run, store) for store in stores.values())
+    facts, visits, *programmes = reduce_groups(
+        run.cluster,
+        [
+            Keyed(_copies(run, inventory), Copies, key.format("content_id")),
+            *(Keyed(rows, StoredRow, key.format("description.key")) for rows in stored),
+        ],
+        Cataloguing(run.id, decoder_version(), tuple(stores)),
+        *(FileFacts, FileVisit, *(ROW_TYPES[kind] for kind in stores)),
+    )
+    tables = zip(stores.items(), programmes, strict=True)
+    return {kind: Catalog(store, inventory, facts, own) for (kind, store), own in tables}, visits
 
 
 def stored_rows(run: Run, store: FingerprintStore) -> DataFrame:
@@ -133,13 +162,11 @@ def _copies(run: Run, inventory: Table) -> DataFrame:
     )
 
 
-def _require_usable(run: Run, catalog: Catalog, roles: list[str]) -> None:
-    usable = set()
-    for rows in catalog.programmes.select("roles").groups():
-        usable.update(rows["roles"].combine_chunks().flatten().unique().to_pylist())
+def _require_usable(run: Run, catalogs: Catalogs, roles: list[str]) -> None:
+    usable = {role for catalog in catalogs.values() for role in catalog.roles()}
     for source in run.sources:
         if source.role in roles and source.role not in usable:
-            raise _why_unusable(run, catalog, source)
+            raise _why_unusable(run, first_of(catalogs), source)
 
 
 def _why_unusable(run: Run, catalog: Catalog, source: Source) -> Exception:

@@ -27,7 +27,8 @@ def with_history(run: Run, matches: DataFrame, files: Table | None = None) -> Da
     now, never = F.lit(run.started), F.lit(None).cast("timestamp")
     if not (table := earlier_matches(run)).count():
         return matches.withColumns({"first_seen": now, "gone_since": never})
-    earlier = run.cluster.read(table).fillna({"backwards": False})  # as all before the column were
+    # As all rows were before there were these columns.
+    earlier = run.cluster.read(table).fillna({"backwards": False, "evidence": "picture"})
     if "gone_since" not in table.schema.names:
         earlier = earlier.withColumn("gone_since", never)
     rows = matches.withColumn("is_current", F.lit(True)).unionByName(

@@ -3,6 +3,8 @@
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from vcd.media.identity import HASHED_WHOLE
+from vcd.media.kinds import SOUND_EXTENSIONS
 from vcd.pipeline.mappers.hashing import Hashing
 from vcd.pipeline.run import Run
 from vcd.spark.mapping import run_mapper
@@ -49,6 +51,9 @@ def _identified(run: Run) -> DataFrame:
     # A new copy has the files that it equals hashed again, as one may have rotted since.
     copies = "if(contains(current.content_id, '-'), current.content_id, path)"
     is_doubted = f"current.run < least('{run.id}', max(current.run) over (partition by {copies}))"
+    # Up to 0.3.0, files of sound were not searched, and so were only sampled.
+    is_doubted += f""" or (current.run < '{run.id}' and size > {HASHED_WHOLE}
+        and not contains(current.content_id, '-') and path rlike '(?i)[.]({SOUND_EXTENSIONS})$')"""
     return files.selectExpr(
         *("role", "path", "kind", "reason", "size", "modified", "real_path", "is_link"),
         *("is_kept", "error"),

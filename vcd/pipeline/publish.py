@@ -120,9 +120,10 @@ def _by_path(run: Run, files: Table, occurrences: Sequence[Table]) -> DataFrame:
             f"match.{name}"
             for name in (*TIMES, "score", "mirrored", "rotation", "still", "backwards")
         ),
+        *(f"match.{name}" for name in ("evidence", "sound", "pitch")),
         *(f"match.{s}_box.`{edge}` as {s}_{edge}" for s in SIDES for edge in Box._fields),
         *("speed", "query_covered", "best", "tied_with", "verdict"),
-        f"'{run.settings.method}' as method",
+        f"if(match.evidence = 'sound', 'sound', '{run.settings.method}') as method",
         f"timestamp_micros({aired}) as aired_at",
     )
 

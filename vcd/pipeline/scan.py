@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from vcd.pipeline.aggregate import aggregate
-from vcd.pipeline.fingerprint import Catalog
+from vcd.pipeline.fingerprint import Catalogs
 from vcd.pipeline.publish import Staged, stage_matches
 from vcd.pipeline.run import Run
 from vcd.pipeline.search import search
@@ -13,10 +13,13 @@ from vcd.storage.table import Table
 
 
 def scan_stages(
-    run: Run, catalog: Catalog, reporting: Reporting
+    run: Run, catalogs: Catalogs, reporting: Reporting
 ) -> Callable[[Table], list[Staged]]:
-    candidates = search(run, catalog)
-    verify_search(run, catalog, candidates, "query", programmes(run, catalog, "archive"))
-    videos = videos_less_ignored(run, catalog, candidates, "query")
-    occurrences = aggregate(run, catalog, videos, reporting)
+    videos = {}
+    for kind, catalog in catalogs.items():
+        candidates = search(run, catalog)
+        if candidates.files():
+            verify_search(run, catalog, candidates, "query", programmes(run, catalog, "archive"))
+        videos[kind] = videos_less_ignored(run, catalog, candidates, "query")
+    occurrences = aggregate(run, catalogs, videos, reporting)
     return lambda files: stage_matches(run, files, occurrences)

@@ -45,9 +45,9 @@ class _Arrival(NamedTuple):
 
 def search_version(store: FingerprintStore) -> list:
     """All that candidates depend on."""
-    name, settings = store.settings.method, store.settings
+    name, settings = store.method_name, store.settings
     code = store.method_class.__qualname__, source_digest("methods/*.py", f"methods/{name}/**/*.py")
-    return [store.name, settings.seed, asdict(getattr(settings, name)), *code]
+    return [store.name, settings.seed, asdict(settings).get(name), *code]
 
 
 def search(run: Run, catalog: Catalog) -> Table:
@@ -56,13 +56,15 @@ def search(run: Run, catalog: Catalog) -> Table:
     kind, version = store.method_class.evidence, search_version(store)
     members = run.stage_table(kind, "shards", ShardMember, store.name)
     candidates = run.stage_table(kind, "candidates", CandidateRow, version)
+    if "archive" not in (roles := catalog.roles()) or len(roles) < 2:
+        return candidates
     with run.timing("search"):
         _admit(run, catalog, members)
         tiles = _tiles(run, cluster.save(_shards(run, catalog, members)), candidates)
         spread = "struct(blocks, pmod(hash(shard), 64))"
         mapper, meter = Searching(store, candidates), run.meter("search")
         done = run_mapper(cluster, mapper, tiles, meter, spread, ["blocks", "shard"])
-    run.counts["pairs_searched"] += done.total("pairs")
+    run.counts["pairs_searched"] = max(run.counts["pairs_searched"], done.total("pairs"))
     return candidates
 
 

@@ -12,7 +12,7 @@ from pyarrow import fs
 from vcd.chunks import chunked
 from vcd.digests import digest
 from vcd.errors import UnavailableError, UsageError, VcdError, one_line
-from vcd.media.kinds import named_as_video
+from vcd.media.kinds import named_as_sound, named_as_video
 from vcd.storage.folder import Folder
 from vcd.storage.listing import Entry, walk
 from vcd.storage.locations import lies_in, real
@@ -136,7 +136,10 @@ class Source:
 def holds_videos(location: str) -> bool:
     try:
         sizes = ((e.path, e.size or 0) for e in walk(location) if e.kind == "file")
-        return any(size > _LARGEST_NOTE or named_as_video(path) for path, size in sizes)
+        return any(
+            size > _LARGEST_NOTE or named_as_video(path) or named_as_sound(path)
+            for path, size in sizes
+        )
     except OSError:
         return False
 

@@ -20,9 +20,10 @@ _FULL_BYTES = 32 << 20
 _LONGEST_RUN = timedelta(days=30)
 
 
-def tidy(run: Run, store: FingerprintStore) -> list[tuple[str, str]]:
+def tidy(run: Run, stores: list[FingerprintStore]) -> list[tuple[str, str]]:
     """Returns the files that had been found damaged, as problems for the summary."""
-    shared = [known_paths(run.store), store.table("archive"), store.table("query")]
+    shared = [known_paths(run.store)]
+    shared += [table for each in stores for table in (each.table("archive"), each.table("query"))]
     own, damaged = list(run.state.values()), []
     for table in [*shared, *own]:
         files = table.set_aside()

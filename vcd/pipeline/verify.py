@@ -1,11 +1,13 @@
 """Verify: give an answer to each candidate that lacks one, and whose two videos are here."""
 
+from functools import reduce
+
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from vcd.digests import source_digest
 from vcd.pipeline.catalog.rows import POSTPONED
-from vcd.pipeline.fingerprint import Catalog, decoder_version
+from vcd.pipeline.fingerprint import Catalog, Catalogs, decoder_version
 from vcd.pipeline.mappers.verifying import Segments, Verifying, VerifyingCandidates
 from vcd.pipeline.run import Run
 from vcd.pipeline.search import search_version
@@ -104,7 +106,7 @@ def videos_less_ignored(
 ) -> DataFrame:
     """The archive's programmes, with `ignored` filled in for those that have matches."""
     videos = programmes(run, catalog, "archive")
-    if not candidates or "ignore" not in run.locations:
+    if not candidates or "ignore" not in catalog.roles():
         return videos
     queries = programmes(run, catalog, query_role).selectExpr("key as query_key")
     matches = answers(run, catalog).where("size(matches) > 0").join(queries, "query_key", "semi")
@@ -126,23 +128,28 @@ def videos_less_ignored(
     return run.cluster.read(run.cluster.save(videos.select("key", ignored.alias("programme"))))
 
 
-def unverified(run: Run, catalog: Catalog) -> Table | None:
+def unverified(run: Run, catalogs: Catalogs) -> Table | None:
     """A row for each pair that was given up, or is left for the next run."""
-    if not segments_table(run, catalog).total("is_failed"):
+    troubled = [c for c in catalogs.values() if segments_table(run, c).total("is_failed")]
+    if not troubled:
         return None
+    table = run.cluster.save(
+        reduce(lambda a, b: a.union(b), (_unverified(run, c) for c in troubled))
+    )
+    if table.total("is_postponed"):
+        run.check_sources()
+    return table
+
+
+def _unverified(run: Run, catalog: Catalog) -> DataFrame:
     failed = answers(run, catalog).where(f"error is not null and (is_final or run = '{run.id}')")
     queries = programmes(run, catalog, "archive", "query", "ignore").dropDuplicates(["key"])
     videos, is_dedup = programmes(run, catalog, "archive"), "query" not in run.locations
     pairs = paired(failed, queries, videos, repeats=is_dedup).dropDuplicates(PAIR)
     why = "'a likely copy of ' || query.name || ': ' || error.reason"
-    table = run.cluster.save(
-        pairs.selectExpr(
-            "video.content_id",
-            "error",
-            "not is_final as is_postponed",
-            f"if(is_final, '', '{POSTPONED}') || {why} as note",
-        )
+    return pairs.selectExpr(
+        "video.content_id",
+        "error",
+        "not is_final as is_postponed",
+        f"if(is_final, '', '{POSTPONED}') || {why} as note",
     )
-    if table.total("is_postponed"):
-        run.check_sources()
-    return table

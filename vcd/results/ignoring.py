@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from vcd.match import Match
-from vcd.spans import Span, outside
+from vcd.spans import Span, gap_between, outside
 
 _SHORTEST_REST = 1.0  # seconds; less is the error in the ends of the match and of the clip
 
@@ -18,6 +18,12 @@ def without(match: Match, in_query: Sequence[Span], in_video: Sequence[Span]) ->
             yield match
         elif end - start >= _SHORTEST_REST:
             first, last = match.query_span(start, end)
-            yield replace(
-                match, query_start=first, query_end=last, video_start=start, video_end=end
-            )
+            rest = replace(match, query_start=first, query_end=last)
+            yield _with_own_sound(replace(rest, video_start=start, video_end=end))
+
+
+def _with_own_sound(part: Match) -> Match:
+    if part.sound != "different":
+        return part
+    own = tuple(span for span in part.sound_differences if gap_between(span, part.spans[0]) < 0)
+    return replace(part, sound="different" if own else "same", sound_differences=own)

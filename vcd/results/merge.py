@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from vcd.match import Match
-from vcd.spans import gap_between
+from vcd.spans import gap_between, united
 
 _LARGEST_GAP = 1.0  # seconds between two pieces that still count as abutting
 _LINE_SLACK = 0.5  # seconds by which two pieces of one copy may disagree where they meet
@@ -72,8 +72,11 @@ def _joined(a: Match, b: Match) -> Match:
     query_start, query_end = opening.query_start, closing.query_end
     if _are_one_still(a, b):
         query_start, query_end = min(a.query_start, b.query_start), max(a.query_end, b.query_end)
+    heavier, differing = max(a, b, key=_weight), a.sound_differences + b.sound_differences
     return replace(
-        max(a, b, key=_weight),
+        heavier,
+        sound="different" if differing else heavier.sound,
+        sound_differences=tuple(united(differing)),
         query_start=query_start,
         video_start=first.video_start,
         query_end=query_end,

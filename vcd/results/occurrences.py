@@ -38,8 +38,11 @@ class Reporting:
         self, query: Programme, video: Programme, pieces: Iterable[Match]
     ) -> list[Occurrence]:
         merged = merge_matches(pieces, self.exact_ends)
-        rests = (rest for match in merged for rest in without(match, query.ignored, video.ignored))
-        found = (self.occurrence(query, video, match) for match in rests)
+        return [each for match in merged for each in self.less_ignored(query, video, match)]
+
+    def less_ignored(self, query: Programme, video: Programme, match: Match) -> list[Occurrence]:
+        rests = without(match, query.ignored, video.ignored)
+        found = (self.occurrence(query, video, rest) for rest in rests)
         return [each for each in found if each.match.score >= self.min_score]
 
     def occurrence(self, query: Programme, video: Programme, exact: Match) -> Occurrence:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from vcd.match import Match
 from vcd.methods.protocol import Role
 from vcd.spans import Span
 from vcd.storage.table import Place
@@ -28,7 +29,27 @@ class Programme(NamedTuple):
     is_damaged: bool = False
     has_unread_pictures: bool = False
     ignored: tuple[Span, ...] = ()
+    has_sound: bool = False  # whether or not it can be read
 
     @property
     def id(self) -> str:
         return self.key.partition("@")[0]
+
+
+class Sides(NamedTuple):
+    """One programme, under each kind of evidence for which it has fingerprints."""
+
+    picture: Programme | None
+    sound: Programme | None
+
+    @property
+    def either(self) -> Programme:
+        programme = self.picture or self.sound
+        assert programme
+        return programme
+
+    def showing(self, match: Match) -> Programme:
+        """The one on whose clock and length the match was measured."""
+        if match.evidence != "sound" or not self.sound:
+            return self.either
+        return self.sound._replace(ignored=(*self.sound.ignored, *self.either.ignored))

@@ -4,9 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from vcd.match import Match
-from vcd.spans import duration, gap_between
+from vcd.spans import duration, gap_between, length
 
 _SLACK = 0.5  # seconds by which two readings of one end may differ
+_A_WORD = 0.3  # seconds
 
 
 class Rival(NamedTuple):
@@ -45,6 +46,13 @@ def level_sets(rivals: Sequence[Rival]) -> list[list[Rival]]:
     return [sorted(level, key=_by_query) for each, level in sets.items() if level[0] == each]
 
 
+def beaten_by_sound(level: Sequence[Rival]) -> list[Rival]:
+    """Those whose sound differs from the video's for longer than another's does."""
+    heard = [rival for rival in level if rival.match.sound in ("same", "different")]
+    differing = {rival: length(rival.match.sound_differences) for rival in heard}
+    return [rival for rival in heard if differing[rival] > min(differing.values()) + _A_WORD]
+
+
 def ties(rivals: Sequence[Rival]) -> dict[Rival, Rival]:
     """For each that is level with others, the first of those."""
     return dict(reversed(list(_spanning(rivals))))
@@ -59,7 +67,9 @@ def _by_query(rival: Rival) -> tuple:
 
 
 def _spanning(rivals: Sequence[Rival]) -> Iterator[tuple[Rival, Rival]]:
-    """Each match with every other that spans its stretch of the video."""
+    """Each match with every other that spans its stretch of the video. What is only heard, such as
+    a song, is no rival to what is seen meanwhile.
+    """
     begun: list[Rival] = []
     for own in sorted(rivals, key=lambda each: (each.match.video_start, each.path)):
         begun = [other for other in begun if other.match.video_end > own.match.video_start]
@@ -69,12 +79,16 @@ def _spanning(rivals: Sequence[Rival]) -> Iterator[tuple[Rival, Rival]]:
 
 
 def _lies_in(own: Rival, other: Rival) -> bool:
+    if other.match.evidence == "sound" and own.match.evidence != "sound":
+        return False
     shared = -gap_between(own.match.spans[1], other.match.spans[1])
     return shared >= max(own.seconds - 2 * _SLACK, own.seconds / 2)
 
 
 def _beats(other: Rival, own: Rival) -> bool:
-    """By explaining more of the video or, failing that, by being shown whole."""
+    """By being seen, by explaining more of the video or, failing that, by being shown whole."""
+    if (own.match.evidence == "sound") != (other.match.evidence == "sound"):
+        return own.match.evidence == "sound"
     if abs(longer := other.seconds - own.seconds) > _SLACK:
         return longer > 0
     return other.missing <= _SLACK < own.missing - other.missing

@@ -17,6 +17,8 @@ from vcd.settings.trajectory import TrajectorySettings
 @section
 class Settings:
     method: Literal["geometric", "minhash", "trajectory"] = "geometric"
+    # What is compared: "picture" by that method, "sound", or "both". Dedup goes by the picture.
+    evidence: Literal["picture", "sound", "both"] = "both"
     # Matches that score lower are left out of the tables.
     min_score: Annotated[float, Field(ge=0, le=1)] = 0.0
     # Seeds the sample of the archive that a codebook is trained on, and the training.
@@ -27,3 +29,8 @@ class Settings:
     geometric: GeometricSettings = field(default_factory=GeometricSettings)
     minhash: MinhashSettings = field(default_factory=MinhashSettings)
     trajectory: TrajectorySettings = field(default_factory=TrajectorySettings)
+
+    @property
+    def methods(self) -> list[str]:
+        """One for each kind of evidence, with the picture's first."""
+        return [self.method] * (self.evidence != "sound") + ["sound"] * (self.evidence != "picture")

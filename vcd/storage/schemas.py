@@ -38,6 +38,9 @@ MATCHES = pa.schema(
         ("query_programme", pa.int32()),
         ("video_programme", pa.int32()),
         ("backwards", pa.bool_()),
+        ("evidence", pa.string()),
+        ("sound", pa.string()),
+        ("pitch", pa.float64()),
     ]
 )
 
@@ -99,7 +102,9 @@ RUNS = pa.schema(
 
 #: The columns that the tables of earlier releases may lack.
 ADDED_COLUMNS = {
-    **dict.fromkeys(["matches", "history"], "query_programme video_programme backwards"),
+    **dict.fromkeys(
+        ["matches", "history"], "query_programme video_programme backwards evidence sound pitch"
+    ),
     "files": "frame_rate bit_depth hdr sound_tracks subtitle_tracks programmes",
     "groups": "reason",
     "runs": "keys_shuffled",

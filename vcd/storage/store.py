@@ -60,16 +60,22 @@ class FingerprintStore:
     codebook: bytes  # as an .npz file
 
     @classmethod
-    def open(cls, folder: Folder, settings: Settings, examples: Callable[[], np.ndarray]) -> Self:
+    def open(
+        cls,
+        folder: Folder,
+        settings: Settings,
+        examples: Callable[[], np.ndarray],
+        method: str | None = None,
+    ) -> Self:
         """The part for these settings. A new one is given a codebook, and keeps it for good."""
-        method_class = method_named(settings.method)
+        method_class = method_named(method := method or settings.method)
         recipe = {
-            "method": settings.method,
+            "method": method,
             "version": method_class.version,
             "stretch_seconds": float(settings.run.stretch_seconds),
             "settings": method_class.fingerprint_settings(settings),
         }
-        home = f"{settings.method}-{digest(recipe)}"
+        home = f"{method}-{digest(recipe)}"
         file = f"{home}/codebook.npz"
         if not (codebook := _intact(folder.read(file))):
             made = _packed(method_class.make_codebook(settings, examples))
@@ -81,6 +87,10 @@ class FingerprintStore:
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         fields = self.folder, self.name, self.method_class, self.settings, self.codebook
         return FingerprintStore, fields
+
+    @property
+    def method_name(self) -> str:
+        return self.name.partition("-")[0]
 
     @cached_property
     def method(self) -> Method:

@@ -11,7 +11,6 @@ from vcd.demo.scenes import film
 from vcd.media.encoding import write_video
 from vcd.media.video import Video
 from vcd.methods.geometric.align.edits import mirroring_and_rotation, shared_boxes
-from vcd.methods.geometric.align.paths import Costs, best_runs
 from vcd.methods.geometric.align.pictures import detail, overlap, slid, warp
 from vcd.methods.geometric.align.template import Template
 from vcd.methods.geometric.features import blobs, codes, sift
@@ -20,6 +19,7 @@ from vcd.methods.geometric.method import Geometric
 from vcd.methods.geometric.search import postings
 from vcd.methods.geometric.search.consensus import consensus
 from vcd.methods.geometric.search.samples import Codes
+from vcd.methods.paths import Costs, best_runs
 from vcd.settings import Settings
 
 SEEDS = range(8)

@@ -1,5 +1,6 @@
 """The default method, as the rest of vcd sees it."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -12,7 +13,13 @@ from vcd.methods.geometric.align.verify import Verifier
 from vcd.methods.geometric.features import codes
 from vcd.methods.geometric.features.fingerprint import PIXELS, Recipe, describe_frames
 from vcd.methods.geometric.search import keys
-from vcd.methods.geometric.search.candidates import Evidence, promising_pairs, seconds_to_decode
+from vcd.methods.geometric.search.anchors import ANCHOR
+from vcd.methods.geometric.search.candidates import (
+    Evidence,
+    promising_pairs,
+    seconds_to_decode,
+    strength,
+)
 from vcd.methods.geometric.search.index import Index, build_index, find_anchors
 from vcd.methods.protocol import Arrays, Candidate, Fingerprint, Method, Pair, Role
 from vcd.settings import Settings
@@ -31,6 +38,8 @@ QUERY = Recipe(
 SHORTEST_QUERY = 1.5
 #: Seconds. Around one short shot, the video is searched again densely; with more, all of it is.
 SHORT_SHOT, SHOT_REACH = 3.0, 10.0
+#: Along a match of sound: seconds on each side of a look at the pictures, and between two looks.
+LOOK, LOOK_EVERY, MOST_LOOKS = 0.4, 4.0, 12
 
 
 def _unsampled(matches: list[Match], evidence: Evidence) -> list[Span]:
@@ -116,6 +125,32 @@ class Geometric(Method):
                     verifier.verify(candidate.evidence.anchors)
             return verifier.matches()
         return matches
+
+    def verify_along(self, lines: Sequence[Match], query: Video, video: Video) -> list[Match]:
+        matches = []
+        for line in lines:
+            count = min(math.ceil(duration(line.spans[1]) / LOOK_EVERY), MOST_LOOKS)
+            edges = np.linspace(*line.spans[1], count + 1)
+            times = ((edges[1:] + edges[:-1]) / 2).tolist()
+            anchors = np.concatenate([self._anchors_at(line, at, query, video) for at in times])
+            spans = ((start - LOOK_EVERY, end + LOOK_EVERY) for start, end in line.spans)
+            verifier = Verifier(Evidence(anchors, *spans), query, video, is_one_video=False)
+            verifier.verify(anchors, weak_too=True)
+            matches += verifier.matches()
+        return matches
+
+    def _anchors_at(self, line: Match, time: float, query: Video, video: Video) -> np.ndarray:
+        """The best that the points give, however weak; and the whole picture, mirrored or not."""
+        own = line.query_time(time)
+        sought = self.fingerprint(query, own - LOOK, own + LOOK, "query")
+        found = find_anchors(
+            self.index([sought]), [self._densely(video, [(time - LOOK, time + LOOK)])]
+        )
+        found = found[~found["negative"]]
+        whole = np.zeros(2, ANCHOR)
+        whole["query_time"], whole["video_time"], whole["points"] = own, time, 1
+        whole["affine"] = [[1, 0, 0], [0, 1, 0]], [[-1, 0, 1], [0, 1, 0]]
+        return np.concatenate([found[np.argsort(-strength(found))[:1]], whole])
 
     def _densely(self, video: Video, spans: list[Span]) -> Fingerprint:
         frames = (

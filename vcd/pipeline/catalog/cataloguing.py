@@ -3,15 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
 
 from vcd.digests import digest
-from vcd.pipeline.catalog.file_facts import Readings, file_facts
+from vcd.match import EvidenceKind
+from vcd.pipeline.catalog.file_facts import Readings, file_facts, with_sound
 from vcd.pipeline.catalog.format_1 import inherited_rows
 from vcd.pipeline.catalog.rows import (
     Copies,
     FileFacts,
+    FileVisit,
     Fingerprinted,
+    FingerprintedSound,
     IdenticalFile,
     Reading,
     Stretch,
@@ -23,11 +27,17 @@ from vcd.storage.readings import LatestReading
 # Rough seconds on one core. They only share out work, so their ratios are what matters.
 _PER_OPEN, _PER_BYTE, _PER_SECOND, _PER_PIXEL_SECOND = 0.1, 1e-7, 0.006, 1.5e-8
 _QUERY_FACTOR = 4  # queries are sampled more densely
+_SOUND_FACTOR = 0.25
 _DEAREST_UNOPENED = 30.0  # a larger file is probably long, and then it is only probed
 _FILES_TRIED = 3  # of those that hold one content
 
 
-CatalogRow = FileFacts | Fingerprinted | Reading
+CatalogRow = FileFacts | Fingerprinted | FileVisit
+Rows = dict[str, list[StoredRow]]  # by key
+ROW_TYPES: dict[EvidenceKind, type[Fingerprinted]] = {
+    "picture": Fingerprinted,
+    "sound": FingerprintedSound,
+}
 
 
 @dataclass(frozen=True)
@@ -36,55 +46,67 @@ class Cataloguing:
 
     run: str
     decoder: str
+    kinds: tuple[EvidenceKind, ...]  # of the lists of rows
 
-    def __call__(self, files: list[Copies], stored: list[StoredRow]) -> Iterator[CatalogRow]:
-        by_key, contents = defaultdict(list), defaultdict(list)
-        for row in stored:
-            by_key[row.description.key].append(row)
+    def __call__(self, files: list[Copies], *stored: list[StoredRow]) -> Iterator[CatalogRow]:
+        contents = defaultdict(list)
         for copies in files:
             contents[copies.content_id].append(copies)
-        for key, rows in inherited_rows(by_key, contents):
-            by_key[key] += rows
-        for own in contents.values():
-            yield from self._content(sorted(own, key=lambda each: each.first), by_key)
+        rows: dict[EvidenceKind, Rows] = {kind: defaultdict(list) for kind in self.kinds}
+        for by_key, own in zip(rows.values(), stored, strict=True):
+            for row in own:
+                by_key[row.description.key].append(row)
+            for key, inherited in inherited_rows(by_key, contents):
+                by_key[key] += inherited
+        for same in contents.values():
+            yield from self._content(sorted(same, key=lambda each: each.first), rows)
 
-    def _content(
-        self, files: list[Copies], rows: dict[str, list[StoredRow]]
-    ) -> Iterator[CatalogRow]:
+    def _content(self, files: list[Copies], rows: dict[EvidenceKind, Rows]) -> Iterator[CatalogRow]:
         programmes: dict[str, Fingerprinted] = {}
         work: list[Reading] = []
         may_read = sum(copies.postponed for copies in files) < _FILES_TRIED
         is_counted = False
         for copies in sorted(files, key=lambda each: -(each.newest or each.first).modified):
-            readings = _readings_of(copies, rows)
-            searched = dict(_usable(files, readings))
-            programmes |= {each.key: each for each in searched.values()}
-            done = [row.description for each in readings.values() if each for row in each.rows]
+            by_kind, facts = _readings_of(copies, rows), []
+            for kind, readings in by_kind.items():
+                searched = dict(_usable(kind, files, readings))
+                programmes |= {each.key: each for each in searched.values()}
+                facts.append(file_facts(files[0], copies, readings, searched))
+            known = [each for readings in by_kind.values() for each in readings.values() if each]
+            done = [row.description for each in known for row in each.rows]
             is_decoded = any(row.run == self.run and row.part != HEADER for row in done)
-            is_open = any(each and each.outstanding("", self.decoder) for each in readings.values())
-            flags = is_decoded and not is_counted, is_open
-            yield file_facts(files[0], copies, readings, searched, flags)
+            yield reduce(with_sound, facts)._replace(
+                is_decoded=is_decoded and not is_counted,
+                may_be_retried=any(each.outstanding("", self.decoder) for each in known),
+            )
             is_counted |= is_decoded
             if may_read and copies.newest and not work:
-                for number, reading in readings.items():
-                    work += self._outstanding(copies, copies.newest, number, reading)
+                for kind, readings in by_kind.items():
+                    for number, reading in readings.items():
+                        work += self._outstanding(kind, copies, copies.newest, number, reading)
         yield from programmes.values()
-        yield from work
+        yield from _visits(files[0].side == "query", work)
 
     def _outstanding(
-        self, copies: Copies, file: IdenticalFile, number: int | None, known: LatestReading | None
+        self,
+        kind: EvidenceKind,
+        copies: Copies,
+        file: IdenticalFile,
+        number: int | None,
+        known: LatestReading | None,
     ) -> Iterator[Reading]:
-        is_query = copies.side == "query"
-        factor, key = _QUERY_FACTOR if is_query else 1, _store_key(copies.content_id, number)
+        is_query, key = copies.side == "query", _store_key(copies.content_id, number)
+        factor = _SOUND_FACTOR if kind == "sound" else _QUERY_FACTOR if is_query else 1
         cost = factor * min(_PER_OPEN + _PER_BYTE * copies.size, _DEAREST_UNOPENED)
         names = file.path, copies.content_id, copies.extension, key, number
-        whole = Reading(is_query, *names, file.modified, cost)
+        whole = Reading(kind, *names, file.modified, cost)
         # The trouble may have been the machine's, so touching a file asks for another try.
         if known is None or (file.modified > known.modified and not known.is_sound_so_far):
             yield whole
             return
         whole = whole._replace(modified=known.modified)
         for part in known.outstanding(self.run, self.decoder):
+            whole = whole._replace(is_retry=part in known.outcomes)
             if part is None or known.facts is None:
                 yield whole
                 continue
@@ -103,19 +125,36 @@ def _store_key(content_id: str, programme: int | None) -> str:
     return content_id if programme is None else f"{content_id}#{programme}"
 
 
-def _readings_of(copies: Copies, rows: dict[str, list[StoredRow]]) -> Readings:
-    def latest(number: int | None) -> LatestReading | None:
+def _visits(is_query: bool, work: list[Reading]) -> Iterator[FileVisit]:
+    """What has crashed is read alone, so that it takes nothing else with it."""
+    together = defaultdict(list)
+    for reading in work:
+        together[reading.key, reading.part, reading.is_retry and reading.evidence].append(reading)
+    for own in together.values():
+        yield FileVisit(is_query, own[0].path, own[0].part, sum(each.cost for each in own), own)
+
+
+def _readings_of(copies: Copies, rows: dict[EvidenceKind, Rows]) -> dict[EvidenceKind, Readings]:
+    def latest(kind: EvidenceKind, number: int | None) -> LatestReading | None:
         key = _store_key(copies.content_id, number)
-        found = (rows.get(key), rows.get(f"{key}.{copies.extension}"))
+        found = (rows[kind].get(key), rows[kind].get(f"{key}.{copies.extension}"))
         readings = [LatestReading(each) for each in found if each]
         return max(readings, key=lambda each: (each.is_flawless, each.modified), default=None)
 
-    largest = latest(None)
+    first, *further = rows
+    largest = latest(first, None)
     others = largest.streams.other_programmes if largest and largest.streams else ()
-    return {None: largest, **{number: latest(number) for number in others}}
+    readings: Readings = {None: largest}
+    readings.update((number, latest(first, number)) for number in others)
+    heard = [n for n, each in readings.items() if not (each and each.streams) or each.streams.sound]
+    by_kind: dict[EvidenceKind, Readings] = {first: readings}
+    by_kind.update((kind, {n: latest(kind, n) for n in heard}) for kind in further if heard)
+    return by_kind
 
 
-def _usable(files: list[Copies], readings: Readings) -> Iterator[tuple[int | None, Fingerprinted]]:
+def _usable(
+    kind: EvidenceKind, files: list[Copies], readings: Readings
+) -> Iterator[tuple[int | None, Fingerprinted]]:
     usable = {
         number: (each, each.facts)
         for number, each in readings.items()
@@ -131,7 +170,7 @@ def _usable(files: list[Copies], readings: Readings) -> Iterator[tuple[int | Non
         ]
         streams = reading.streams
         number = streams.programme if streams else None
-        key = f"{_store_key(content_id, number)}@{digest([each.id for each in stretches])}"
+        key = f"{_store_key(content_id, number)}@{digest([kind, *(each.id for each in stretches)])}"
         programme = Programme(
             *(key, side, content_id, number),
             *(facts.seconds or 0.0, facts.width or 0, facts.height or 0, probe),
@@ -145,7 +184,8 @@ def _usable(files: list[Copies], readings: Readings) -> Iterator[tuple[int | Non
             is_damaged=not reading.is_flawless,
             has_unread_pictures=len(usable) < len(readings)
             or bool(streams and streams.unread_pictures),
+            has_sound=bool(streams and streams.sound),
         )
         roles = sorted({role for copies in files for role in copies.roles})
         size = sum(stretch.bytes for stretch in stretches)
-        yield position, Fingerprinted(key, side, roles, size, programme, stretches)
+        yield position, ROW_TYPES[kind](key, side, roles, size, programme, stretches)

@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from vcd.match import EvidenceKind
 from vcd.methods.protocol import Role
 from vcd.results.programme import Programme
 from vcd.spans import Span
@@ -43,7 +44,7 @@ class Copies(NamedTuple):
 class Reading(NamedTuple):
     """A stretch to fingerprint; or, with no `part`, a file to probe and fingerprint if short."""
 
-    is_query: bool
+    evidence: EvidenceKind
     path: str
     content_id: str
     extension: str
@@ -51,10 +52,21 @@ class Reading(NamedTuple):
     programme: int | None  # None for the largest
     modified: float
     cost: float
+    is_retry: bool = False
     probe: Place | None = None
     part: int | None = None
     span: Span | None = None
     stretches: tuple[Place, ...] = ()  # for the part `HEADER`
+
+
+class FileVisit(NamedTuple):
+    """The readings of one part of a file, which share its bytes. The picture's is first."""
+
+    is_query: bool
+    path: str
+    part: int | None
+    cost: float
+    readings: list[Reading]
 
 
 class Stretch(NamedTuple):
@@ -74,6 +86,10 @@ class Fingerprinted(NamedTuple):
     stretches: list[Stretch]
 
 
+class FingerprintedSound(Fingerprinted):
+    """Goes to a table of its own."""
+
+
 class Searched(NamedTuple):
     """One of a file's programmes, as a row of `matches` names it."""
 
@@ -91,10 +107,10 @@ class FileFacts(NamedTuple):
     extension: str
     first_path: str
     searched: list[Searched]
-    is_decoded: bool  # by this run
-    may_be_retried: bool  # by the next
     status: str
     reason: str | None
+    is_decoded: bool = False  # by this run
+    may_be_retried: bool = False  # by the next
     seconds: float | None = None
     width: int | None = None
     height: int | None = None

@@ -8,7 +8,6 @@ import numpy as np
 from vcd.methods.geometric.align import tracks
 from vcd.methods.geometric.align.matrix import JITTER, Scores, Window, score
 from vcd.methods.geometric.align.motion import uncovered_pixels
-from vcd.methods.geometric.align.paths import Costs, Run, best_runs
 from vcd.methods.geometric.align.registration import (
     ALIKE,
     FrameMatch,
@@ -18,6 +17,7 @@ from vcd.methods.geometric.align.registration import (
     noise,
     refine_alignment,
 )
+from vcd.methods.paths import Costs, Run, best_runs
 
 _FORWARD = 1.13 ** np.arange(-13, 14)
 #: Nought is a pause.

@@ -5,11 +5,11 @@ from typing import NamedTuple, Self
 import cv2
 import numpy as np
 
+from vcd.methods.compiled import compiled
 from vcd.methods.geometric.align import tracks
 from vcd.methods.geometric.align.pictures import inverse, overlap, tile_products, warp
 from vcd.methods.geometric.align.registration import FrameMatch, Pairing
 from vcd.methods.geometric.align.tracks import FAINT, FOLLOW_VEILED, LEAD_VEILED, PLAIN
-from vcd.methods.geometric.compiled import compiled
 
 FLICKER = 0.06  # the change in a tile's detail that an encoder makes on its own
 SPACING = 0.12  # seconds between the frames that are compared

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from vcd.media.picture import Size
-from vcd.methods.geometric.compiled import compiled
+from vcd.methods.compiled import compiled
 
 NOISE = 2.5  # grey levels of detail below which contrast is not boosted
 MARGIN = 3  # pixels inside a copy's edge that still feel what lies beyond it

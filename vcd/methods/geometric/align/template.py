@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from vcd.methods.compiled import compiled, leaf
 from vcd.methods.geometric.align.pictures import inverse
-from vcd.methods.geometric.compiled import compiled, leaf
 
 MANY_PIXELS = 2500  # of a larger picture every other pixel is plenty, since it is blurred
 #: Shift is trusted most and perspective least, when the picture has little to hold on to.

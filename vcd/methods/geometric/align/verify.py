@@ -43,11 +43,11 @@ class Verifier:
         self.copies: list[Copy] = []
         self._fruitless = 0
 
-    def verify(self, anchors: np.ndarray) -> None:
+    def verify(self, anchors: np.ndarray, weak_too: bool = False) -> None:
         queue = AnchorQueue(anchors, self.lead is self.query)
         for copy in self.copies:
             queue.explain(copy)
-        while anchor := queue.pop(weak_too=bool(self.copies)):
+        while anchor := queue.pop(weak_too or bool(self.copies)):
             known, seed = len(self.copies), self._examine(anchor, queue)
             if seed and not self._are_settled(np.array(seed.time), stills_too=True):
                 self._search_scene(seed, queue)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vcd.methods.geometric.compiled import compiled, lowest_one
+from vcd.methods.compiled import compiled, lowest_one
 
 FINEST = 1.2  # the blur of the first level, in pixels
 STEPS = 3  # levels from one octave to the next

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from vcd.methods.geometric.compiled import compiled
+from vcd.methods.compiled import compiled
 from vcd.methods.protocol import Arrays
 
 CODEBOOK = Path(__file__).with_name("codebook.npz")

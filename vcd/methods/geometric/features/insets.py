@@ -7,7 +7,7 @@ import numpy as np
 
 from vcd.match import Box
 from vcd.media.video import Frame
-from vcd.methods.geometric.compiled import compiled
+from vcd.methods.compiled import compiled
 
 SMALLEST, LARGEST = 0.11, 0.45  # of the picture's width or height
 WIDEST = 2.5  # the longer side over the shorter

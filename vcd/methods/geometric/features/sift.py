@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vcd.methods.geometric.compiled import compiled, leaf
+from vcd.methods.compiled import compiled, leaf
 from vcd.methods.geometric.features.blobs import LEVEL, LEVELS, OCTAVE, SIZE, X, Y
 
 GRID = 16  # gradient samples across a patch

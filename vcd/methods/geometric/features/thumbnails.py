@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from vcd.methods.geometric.compiled import compiled
+from vcd.methods.compiled import compiled
 
 GREY_STEP = 4
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vcd.methods.geometric.compiled import compiled, leaf
+from vcd.methods.compiled import compiled, leaf
 from vcd.methods.geometric.features.fingerprint import ANGLE_STEPS, SIZE_STEPS
 from vcd.methods.geometric.features.thumbnails import likeness, unpack
 from vcd.methods.geometric.search.consensus import QUERY, TURN, VIDEO, consensus

@@ -7,7 +7,7 @@ For a mirrored pair, the video's place is conjugated first.
 
 import numpy as np
 
-from vcd.methods.geometric.compiled import leaf
+from vcd.methods.compiled import leaf
 
 FEWEST_POINTS = 3
 HYPOTHESES = 10

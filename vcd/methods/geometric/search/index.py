@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcd.methods.geometric.compiled import compiled, leaf
+from vcd.methods.compiled import compiled, leaf
 from vcd.methods.geometric.search.anchors import ANCHOR, agree_in_looks, agree_in_place
 from vcd.methods.geometric.search.consensus import FEWEST_POINTS
 from vcd.methods.geometric.search.postings import (

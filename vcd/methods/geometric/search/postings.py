@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcd.methods.geometric.compiled import compiled, count_ones, leaf, lowest_one
+from vcd.methods.compiled import compiled, count_ones, leaf, lowest_one
 from vcd.methods.geometric.features.codes import ODD_BITS, WORDS
 from vcd.methods.geometric.search.samples import Codes
 

@@ -1,4 +1,4 @@
-"""How this method's inner loops are compiled."""
+"""How the methods' inner loops are compiled."""
 
 from typing import Any
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vcd.methods.geometric.compiled import compiled, leaf
+from vcd.methods.compiled import compiled, leaf
 
 ENTERED = 2  # the other moves are slips of -1, 0 and 1 columns
 

@@ -1,0 +1,1 @@
+"""Finding copies by their sound."""

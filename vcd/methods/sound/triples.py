@@ -1,0 +1,120 @@
+"""Keys made of three peaks, which a change of pitch or of tempo leaves as they are.
+
+A key holds the two intervals from the first peak, where the second lies between the others in
+time, and roughly how high the first is.
+"""
+
+import numpy as np
+
+from vcd.methods.compiled import compiled, leaf
+from vcd.methods.sound.peaks import OCTAVE, TICKS
+
+MOST_CHANGE = 1.3  # of pitch and of tempo, either way
+MOST_SHIFT = int(OCTAVE * np.log2(MOST_CHANGE))
+PARTNERS = 3  # of an archive's peak; each two of them make a triple with it
+LONGEST, WIDEST = int(0.8 * TICKS), OCTAVE  # from a triple's first peak to the others
+SHORTEST, NEAREST = int(0.2 * TICKS), 4  # from the first to the last, and to the second
+
+_INTERVAL_BIN, _TIME_BINS, _REGISTER = 4, 10, OCTAVE // 2
+_INTERVALS, _REGISTERS = 2 * WIDEST // _INTERVAL_BIN + 1, 8
+KEYS = _INTERVALS**2 * _TIME_BINS * _REGISTERS
+#: A query's triple: the time of its first peak, the ticks to its last, and its pitches' sum.
+POSTING = np.dtype([("tick", "<i4"), ("ticks", "<i2"), ("pitches", "<i2")])
+#: An archive's triple, with its key and the number of the peak halfway through it.
+TRIPLE = np.dtype([*POSTING.descr, ("key", "<i4"), ("middle", "<i4")])
+
+
+@leaf
+def shape_of(ticks: np.ndarray, pitches: np.ndarray, a: int, b: int, c: int) -> int:
+    """The key without its register, or -1 if these peaks make no triple."""
+    first, whole = ticks[b] - ticks[a], ticks[c] - ticks[a]
+    up, on = pitches[b] - pitches[a], pitches[c] - pitches[a]
+    if whole < SHORTEST or max(abs(up), abs(on)) < _INTERVAL_BIN:  # beeps say nothing
+        return -1
+    middle = WIDEST + _INTERVAL_BIN // 2
+    intervals = (up + middle) // _INTERVAL_BIN * _INTERVALS + (on + middle) // _INTERVAL_BIN
+    return (intervals * _TIME_BINS + int(first * _TIME_BINS / (whole + 1))) * _REGISTERS
+
+
+@leaf
+def register_of(pitch: int) -> int:
+    return min(max(pitch, 0) // _REGISTER, _REGISTERS - 1)
+
+
+@compiled
+def choose_partners(peaks: np.ndarray, most: float) -> np.ndarray:
+    """For each of the best so many peaks a second: how many peaks on its best followers lie."""
+    partners = np.zeros((len(peaks), PARTNERS), np.uint8)
+    ticks, pitches, ranks = peaks["tick"], peaks["pitch"], peaks["rank"]
+    for own in range(len(peaks)):
+        beyond, count = min(own + 256, len(peaks)), 0
+        while count < PARTNERS and ranks[own] < most:
+            best = -1
+            for other in range(own + 1, beyond):
+                if ticks[other] - ticks[own] > LONGEST / 1.15:  # leaves room for a slower copy
+                    break
+                is_free = abs(pitches[other] - pitches[own]) < WIDEST
+                for n in range(count + 1):  # peaks of one moment could change places
+                    is_free &= abs(ticks[other] - ticks[own + partners[own, n]]) >= 2 * NEAREST
+                if is_free and (best < 0 or ranks[other] < ranks[best]):
+                    best = other
+            if best < 0:
+                break
+            place = count
+            while place and partners[own, place - 1] > best - own:
+                partners[own, place] = partners[own, place - 1]
+                place -= 1
+            partners[own, place], count = best - own, count + 1
+    return partners
+
+
+@compiled
+def stored_triples(ticks: np.ndarray, pitches: np.ndarray, partners: np.ndarray) -> np.ndarray:
+    triples, count = np.empty(len(ticks) * PARTNERS * (PARTNERS - 1) // 2, TRIPLE), 0
+    for a in range(len(ticks)):
+        for third in range(1, PARTNERS):
+            for second in range(third if partners[a, third] else 0):
+                b, c = a + np.int64(partners[a, second]), a + np.int64(partners[a, third])
+                shape, triple = shape_of(ticks, pitches, a, b, c), triples[count]
+                triple.tick, triple.ticks = ticks[a], ticks[c] - ticks[a]
+                triple.pitches = pitches[a] + pitches[b] + pitches[c]
+                triple.key, triple.middle = shape + register_of(pitches[a]), (a + c) // 2
+                count += shape >= 0
+    return triples[:count]
+
+
+@compiled
+def post_triples(ticks: np.ndarray, pitches: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every triple of these peaks, by key, under each register that it may have moved to.
+
+    Gives where each key's postings begin, and the postings.
+    """
+    starts, postings = np.zeros(KEYS + 2, np.int32), np.empty(0, POSTING)
+    near = np.empty(256, np.int64)
+    for is_counted in (False, True):
+        for a in range(len(ticks)):
+            count = 0
+            for b in range(a + 1, min(a + len(near), len(ticks))):
+                if ticks[b] - ticks[a] > LONGEST:
+                    break
+                near[count] = b
+                count += abs(pitches[b] - pitches[a]) <= WIDEST and ticks[b] - ticks[a] >= NEAREST
+            lowest = register_of(pitches[a] - MOST_SHIFT)
+            highest = register_of(pitches[a] + MOST_SHIFT)
+            for second in range(count):
+                for third in range(second + 1, count):
+                    b, c = near[second], near[third]
+                    shape = shape_of(ticks, pitches, a, b, c)
+                    if shape < 0 or ticks[c] - ticks[b] < NEAREST:
+                        continue
+                    for key in range(shape + lowest, shape + highest + 1):
+                        if is_counted:
+                            posting = postings[starts[key + 1]]
+                            posting.tick, posting.ticks = ticks[a], ticks[c] - ticks[a]
+                            posting.pitches = pitches[a] + pitches[b] + pitches[c]
+                        starts[key + 2 - is_counted] += 1
+        if not is_counted:
+            for key in range(1, len(starts)):
+                starts[key] += starts[key - 1]
+            postings = np.empty(starts[-1], POSTING)
+    return starts, postings
