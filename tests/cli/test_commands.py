@@ -6,6 +6,7 @@ import pytest
 
 from tests.made_up_scan import match, write_scan
 from vcd.cli import main
+from vcd.storage.output import read_rows
 
 
 @pytest.fixture
@@ -73,13 +74,20 @@ def test_results_that_cannot_be_read_get_one_line(
 def test_the_demo_finds_its_copies_and_every_command_reads_its_folder(vcd, spark, tmp_path):
     code, out, _ = vcd("demo")
     assert code == 0
-    assert "5 matches, 5 new" in out
+    assert "6 matches, 6 new" in out
     assert len(list(tmp_path.glob("vcd-demo/out/report/pictures/*/preview.mp4"))) == 5
+    assert len(list(tmp_path.glob("vcd-demo/out/report/pictures/*/*.m4a"))) == 12
+    rows = read_rows(str(tmp_path / "vcd-demo/out"), "matches")
+    assert sorted((row["evidence"], row["sound"]) for row in rows) == [
+        *[("both", "same")] * 4,
+        ("picture", "different"),
+        ("sound", "same"),
+    ]
 
     evaluate = "evaluate vcd-demo/out --truth vcd-demo/truth.csv"
     overall = json.loads(vcd(f"{evaluate} --json")[1])["overall"]
     assert (overall["recall"], overall["false_alarms"]) == (1, 0)
-    assert "5/5" in vcd(evaluate)[1]
+    assert "6/6" in vcd(evaluate)[1]
 
     assert "; 0 fingerprinted" in vcd("index vcd-demo/archive --store vcd-demo/out/store")[1]
 

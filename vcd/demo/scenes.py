@@ -2,7 +2,7 @@
 
 import colorsys
 from collections.abc import Iterator
-from itertools import chain, count, islice
+from itertools import chain, count, islice, repeat
 
 import cv2
 import numpy as np
@@ -68,6 +68,13 @@ def _shot(rng: np.random.Generator) -> Iterator[np.ndarray]:
             cv2.ellipse(picture, (x, y), (size, 3 * size), 0, 0, 360, (250,) * 3, -1, cv2.LINE_AA)
             cv2.rectangle(picture, (x - 4, y + 4 * size), (x + 4, y + 5 * size), (70, 40, 20), -1)
         yield picture
+
+
+def card(text: str, seconds: float) -> Iterator[np.ndarray]:
+    """Words on a plain ground."""
+    picture = np.full((HEIGHT, WIDTH, 3), (25, 35, 70), np.uint8)
+    cv2.putText(picture, text, (60, HEIGHT // 2), cv2.FONT_HERSHEY_DUPLEX, 1.2, (255,) * 3, 2)
+    return repeat(picture, round(seconds * FPS))
 
 
 def film(seed: int, seconds: float) -> Iterator[np.ndarray]:

@@ -15,6 +15,7 @@ from vcd.wording import edit_of, short_names
 _COPIED = (
     *("query_seconds", "video_seconds", "query_programme", "video_programme"),
     *("query_covered", "best", "tied_with", "verdict", "backwards"),
+    *("evidence", "sound", "pitch"),
 )
 _WORST_FIRST = ("failed", "partial", "skipped")
 

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader
 
-from vcd.errors import VcdError, one_line
 from vcd.progress import Progress, silent
 from vcd.results.verdicts import COLUMNS, VERDICTS
 from vcd.review.content import key_of, page_content
-from vcd.review.pictures import FILES, MOMENTS, draw_match
+from vcd.review.pictures import MOMENTS
+from vcd.review.previews import Previews, write_previews
 from vcd.storage.output import beside_tables, read_rows
 from vcd.storage.own_folder import claim_folder
 from vcd.storage.schemas import Row
@@ -20,13 +20,15 @@ _MOST_THREADS = 8
 
 
 def write_report(out: str, folder: Path | None, pictures: int, progress: Progress = silent) -> Path:
-    """Pictures go to the best `pictures` matches, those without a verdict first."""
+    """Previews go to the best `pictures` matches, those without a verdict first."""
     matches = sorted(read_rows(out, "matches"), key=lambda row: -row["score"])
     content = page_content(out, matches)
     folder = folder or beside_tables(out, "report")
     claim_folder(folder, "report")
     chosen = sorted(matches, key=lambda row: bool(row.get("verdict")))[:pictures]
-    content["pictures"] = _draw_all(chosen, folder / "pictures", progress)
+    previews = _draw_all(chosen, folder / "pictures", progress)
+    content["pictures"] = {key: each.trouble for key, each in previews.items()}
+    content["sounds"] = {key: each.sounds for key, each in previews.items()}
     content.update(moments=MOMENTS, verdicts=VERDICTS, verdict_columns=COLUMNS)
     templates = Environment(loader=PackageLoader("vcd.review", "web"), autoescape=True)
     unfinished = folder / "unfinished.html"
@@ -34,28 +36,23 @@ def write_report(out: str, folder: Path | None, pictures: int, progress: Progres
     return unfinished.replace(folder / "index.html")
 
 
-def _draw_all(matches: list[Row], folder: Path, progress: Progress) -> dict[str, str]:
-    """For each match's key, why it has no pictures, or "" if it has them."""
+def _draw_all(matches: list[Row], folder: Path, progress: Progress) -> dict[str, Previews]:
+    """By each match's key."""
     wanted = {key_of(row): row for row in matches}
     for earlier in folder.glob("[0-9a-f]" * 20):
         if earlier.name not in wanted:
             shutil.rmtree(earlier)
 
-    def draw(key: str) -> str:
-        try:
-            if not (folder / key / FILES[-1]).exists():
-                draw_match(wanted[key], folder / key)
-        except (VcdError, OSError) as error:
-            return one_line(error)
-        return ""
+    def draw(key: str) -> Previews:
+        return write_previews(wanted[key], folder / key)
 
-    troubles: dict[str, str] = {}
+    drawn: dict[str, Previews] = {}
     progress("draw pictures", 0, len(wanted))
     pool = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS))
     try:
-        for key, trouble in zip(wanted, pool.map(draw, wanted), strict=True):
-            troubles[key] = trouble
-            progress("draw pictures", len(troubles), len(wanted))
+        for key, previews in zip(wanted, pool.map(draw, wanted), strict=True):
+            drawn[key] = previews
+            progress("draw pictures", len(drawn), len(wanted))
     finally:
         pool.shutdown(cancel_futures=True)  # or Ctrl-C would wait for them all
-    return troubles
+    return drawn

@@ -1,18 +1,17 @@
 """Aligned frames of a match, side by side: three stills and a short preview."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
-from vcd.match import SIDES, Box, box_of
+from vcd.match import Box, box_of
 from vcd.media.encoding import write_video
 from vcd.media.errors import VideoError
-from vcd.media.identity import content_id, sampled_id
 from vcd.media.video import Video
+from vcd.review.sides import times_at
 
 MOMENTS = (0.1, 0.5, 0.9)  # of the stills, as shares of the match
 FILES = (*(f"{number}.jpg" for number in range(len(MOMENTS))), "preview.mp4")
@@ -21,52 +20,42 @@ _PREVIEW_SECONDS, _PREVIEW_FPS, _PREVIEW_SIZE = 3, 12, (768, 216)
 _BACKDROP, _OUTLINE = (20, 16, 13), (60, 200, 255)  # BGR
 
 
-def draw_match(row: Mapping[str, Any], folder: Path) -> None:
+def draw_match(row: Mapping[str, Any], videos: Mapping[str, Video], folder: Path) -> None:
     """Write `FILES`. The preview appears last, so it stands for all of them."""
-    with ExitStack() as opened:
-        videos = {}
-        for side in SIDES:
-            if content_id(row[side]) != sampled_id(row[f"{side}_id"]):
-                raise VideoError(f"the {side} has changed since the scan")
-            videos[side] = opened.enter_context(
-                Video(row[side], programme=row.get(f"{side}_programme"))
-            )
 
-        def pairs(shares: Sequence[float]) -> Iterator[np.ndarray]:
-            left: Iterator[np.ndarray]
-            if row.get("backwards"):  # the query can only be decoded forwards
-                from_end = [1 - share for share in reversed(shares)]
-                left = reversed(list(_half(videos["query"], row, "query", from_end)))
-            else:
-                left = _half(videos["query"], row, "query", shares)
-            right = _half(videos["video"], row, "video", shares)
-            return map(np.hstack, zip(left, right, strict=True))
+    def pairs(shares: Sequence[float]) -> Iterator[np.ndarray]:
+        left: Iterator[np.ndarray]
+        if row.get("backwards"):  # the query can only be decoded forwards
+            from_end = [1 - share for share in reversed(shares)]
+            left = reversed(list(_half(videos["query"], row, "query", from_end)))
+        else:
+            left = _half(videos["query"], row, "query", shares)
+        right = _half(videos["video"], row, "video", shares)
+        return map(np.hstack, zip(left, right, strict=True))
 
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, moment in zip(FILES, MOMENTS, strict=False):
-            _, jpeg = cv2.imencode(".jpg", next(pairs([moment])), [cv2.IMWRITE_JPEG_QUALITY, 80])
-            (folder / name).write_bytes(jpeg.tobytes())
-        seconds = row["video_end"] - row["video_start"]
-        shown = min(seconds, _PREVIEW_SECONDS)
-        times = (seconds - shown) / 2 + np.arange(0, shown, 1 / _PREVIEW_FPS)
-        frames = (
-            cv2.cvtColor(
-                cv2.resize(pair, _PREVIEW_SIZE, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2RGB
-            )
-            for pair in pairs((times / seconds).tolist())
+    for name, moment in zip(FILES, MOMENTS, strict=False):
+        _, jpeg = cv2.imencode(".jpg", next(pairs([moment])), [cv2.IMWRITE_JPEG_QUALITY, 80])
+        (folder / name).write_bytes(jpeg.tobytes())
+    seconds = row["video_end"] - row["video_start"]
+    shown = min(seconds, _PREVIEW_SECONDS)
+    times = (seconds - shown) / 2 + np.arange(0, shown, 1 / _PREVIEW_FPS)
+    frames = (
+        cv2.cvtColor(
+            cv2.resize(pair, _PREVIEW_SIZE, interpolation=cv2.INTER_AREA), cv2.COLOR_BGR2RGB
         )
-        write_video(folder / "unfinished.mp4", frames, _PREVIEW_FPS).replace(folder / FILES[-1])
+        for pair in pairs((times / seconds).tolist())
+    )
+    write_video(folder / "unfinished.mp4", frames, _PREVIEW_FPS).replace(folder / FILES[-1])
 
 
 def _half(
     video: Video, row: Mapping[str, Any], side: str, shares: Sequence[float]
 ) -> Iterator[np.ndarray]:
     """One side's picture at each of the rising shares of the match."""
-    start, end = row[f"{side}_start"], row[f"{side}_end"]
-    # Format 1 began the clock of a broadcast with the earliest of all its programmes.
-    early = row[f"{side}_seconds"] - video.probe.seconds if video.streams.programme else 0.0
-    times = [start - early + share * (end - start) for share in shares]
-    frames = video.frames(times[0], times[-1] + 0.1, pixels=_WIDTH * _HEIGHT, colour=True)
+    times = times_at(video, row, side, shares)
+    # The last picture stays on screen while the sound goes on.
+    first = min(times[0], video.probe.seconds - 0.01)
+    frames = video.frames(first, times[-1] + 0.1, pixels=_WIDTH * _HEIGHT, colour=True)
     shown, coming = next(frames, None), next(frames, None)
     if shown is None:
         raise VideoError(f"the {side} has no picture there")

@@ -11,6 +11,7 @@ function element(tag, properties, ...children) {
 
 const nameOf = (path) => (Object.hasOwn(content.names, path) ? content.names[path] : path);
 const nameTag = (path) => element("bdi", { className: "name", title: path }, nameOf(path));
+const isSoundOnly = (match) => match.evidence === "sound";
 const percent = (share) => `${Math.round(100 * share)}%`;
 const counted = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 

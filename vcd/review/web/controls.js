@@ -1,4 +1,5 @@
 function showTab(name) {
+  stopSound();
   for (const button of document.querySelectorAll("[data-tab]")) {
     button.ariaPressed = button.dataset.tab === name;
     $(button.dataset.tab).hidden = button.dataset.tab !== name;
@@ -30,6 +31,8 @@ const KEYS = {
   arrowright: () => showMoment(moment + 1),
   arrowleft: () => showMoment(moment - 1),
   " ": togglePreview,
+  q: () => toggleSound("query"),
+  v: () => toggleSound("video"),
   "/": () => filters.text.focus(),
   u: () => judge(""),
   ...Object.fromEntries(content.verdicts.map((verdict) => [verdict[0], () => judge(verdict)])),
@@ -54,6 +57,7 @@ $("filters").oninput = applyFilters;
 $("filters").onsubmit = (event) => event.preventDefault();
 $("list").onscroll = onresize = drawLines;
 $("play").onclick = $("stage").onclick = togglePreview;
+for (const side of SIDES) $(`${side}-listen`).onclick = () => toggleSound(side);
 $("export-verdicts").onclick = exportVerdicts;
 $("export-matches").onclick = () => exportMatches(shown);
 for (const button of document.querySelectorAll("[data-tab]")) {

@@ -1,5 +1,7 @@
 // The match under review.
 const MOST_MARKS = 300;
+const EVIDENCE = { picture: "found by picture", sound: "found by sound alone", both: "found by picture and sound" };
+const SOUND = { same: "same sound", different: "different sound", silent: "the copy is silent" };
 const matchesIn = {
   query: grouped(content.matches, (match) => match.query),
   video: grouped(content.matches, (match) => match.video),
@@ -11,6 +13,7 @@ const hasPictures = (match) => content.pictures[match.key] === "";
 const pictureOf = (match, name) => `pictures/${match.key}/${name}`;
 
 function showMatch(match) {
+  stopSound();
   current = match;
   $("detail").hidden = !match;
   $("nothing").hidden = Boolean(match);
@@ -20,9 +23,12 @@ function showMatch(match) {
   $("edit").textContent = match.edit;
   $("facts").textContent = [
     `${(match.video_end - match.video_start).toFixed(1)} s long`,
+    EVIDENCE[match.evidence],
+    SOUND[match.sound],
     ...SIDES.map((side) => match[`${side}_programme`] != null && `programme ${match[`${side}_programme`]} of the ${side}`),
     match.query_covered != null && `covers ${percent(match.query_covered)} of the query`,
     isOutranked(match) && "another match fits this stretch better",
+    isSoundOnly(match) && match.best === false && "hidden by Best only",
     match.tied_with && `${nameOf(match.tied_with)} fits as well`,
     match.aired_at && `aired ${match.aired_at}`,
     match.new ? "new in the last run" : `first seen ${match.first_seen}`,
@@ -31,6 +37,7 @@ function showMatch(match) {
   for (const button of document.querySelectorAll("button[data-verdict]")) {
     button.ariaPressed = button.dataset.verdict === match.verdict;
   }
+  showSounds(match);
   drawTimeline(match);
 }
 
@@ -41,7 +48,8 @@ function showMoment(number) {
   $("play").firstChild.data = "Play ";
   if (!current) return;
   const pictured = hasPictures(current);
-  $("still").hidden = $("strip").hidden = !pictured;
+  $("still").hidden = $("strip").hidden = !pictured || isSoundOnly(current);
+  $("spectrograms").hidden = !pictured || !isSoundOnly(current);
   $("no-pictures").hidden = pictured;
   for (const side of SIDES) {
     const start = current[`${side}_start`];
@@ -54,6 +62,7 @@ function showMoment(number) {
     $("no-pictures").textContent = `No pictures: ${why}.`;
     return;
   }
+  if (isSoundOnly(current)) return showSpectrograms();
   $("still").src = pictureOf(current, `${moment}.jpg`);
   $("moments").replaceChildren(...content.moments.map((share, n) => element(
     "button",
@@ -62,7 +71,13 @@ function showMoment(number) {
   )));
 }
 
+function showSpectrograms() {
+  $("spectra").src = pictureOf(current, "spectrograms.jpg");
+  for (const side of SIDES) $(`${side}-time`).textContent = soundOf(current, side).span?.map(clock).join(" – ") ?? "";
+}
+
 function togglePreview() {
+  if (current && isSoundOnly(current)) return heard ? stopSound() : playInTurn(SIDES);
   if (!current || !hasPictures(current)) return;
   if (!$("preview").hidden) return showMoment(moment);
   Object.assign($("preview"), { src: pictureOf(current, "preview.mp4"), hidden: false });

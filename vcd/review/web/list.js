@@ -2,7 +2,7 @@
 const LINE_HEIGHT = 48;
 const filters = $("filters").elements;
 const searchable = (text) => text.normalize().toLowerCase();
-const isOutranked = (match) => match.best === false && match.verdict !== "not a copy";
+const isOutranked = (match) => match.best === false && !isSoundOnly(match) && match.verdict !== "not a copy";
 let shown = [];
 let lines = [];
 
@@ -56,7 +56,8 @@ function headingLine({ path, size }) {
 
 function matchLine(match) {
   const other = filters.group.value === "query" ? "video" : "query";
-  const label = match.verdict || (isOutranked(match) && "outranked") || (match.tied_with && "tied") || (match.new && "new");
+  const label = match.verdict || (isOutranked(match) && "outranked") || (match.tied_with && "tied")
+    || (isSoundOnly(match) && "sound only") || (match.new && "new");
   const badge = label && element("span", { className: "badge" }, label);
   if (badge) badge.dataset.verdict = match.verdict;
   return element(

@@ -45,6 +45,6 @@ function exportVerdicts() {
 function exportMatches(matches) {
   const where = SIDES.flatMap((side) => [side, `${side}_start`, `${side}_end`]);
   const optional = ["aired_at", "query_covered", "best", "tied_with", "query_programme", "video_programme"].filter((name) => matches.some((m) => m[name] != null));
-  const columns = [...where, "score", "edit", ...optional, "first_seen", "verdict"];
+  const columns = [...where, "score", "edit", "evidence", "sound", "pitch", ...optional, "first_seen", "verdict"];
   download("matches.csv", [...columns, "query_id", "video_id"], matches);
 }
