@@ -1,6 +1,7 @@
 """Searching many stored hours on one core, up to but not including verification."""
 
 import io
+from collections.abc import Sequence
 from functools import partial
 from itertools import count, cycle, islice
 from statistics import median
@@ -16,7 +17,7 @@ from scripts.benchmark.runner import Runner
 from vcd.errors import UsageError
 from vcd.media.identity import content_id
 from vcd.media.video import Video
-from vcd.methods.protocol import Fingerprint
+from vcd.methods.protocol import Fingerprint, Method
 from vcd.pipeline.matching import QueryIndex
 from vcd.settings import Settings
 from vcd.storage.batches import BatchRow, Description
@@ -38,10 +39,10 @@ def search(bench: Bench) -> None:
     runner = Runner(Settings(), unrelated(bench), bench.work)
     queries = _queries(bench, runner)
     with scratch(bench.work) as folder:
-        store = _stocked(Folder(str(folder)), runner, bench.hours)
+        store = stocked(Folder(str(folder)), runner.method, runner.videos, bench.hours)
         size = sum(path.stat().st_size for path in folder.rglob("*.parquet"))
         places: list[Place] = []
-        listing = cpu_seconds(lambda: places.extend(_places(store)))
+        listing = cpu_seconds(lambda: places.extend(places_in(store)))
 
         def run(block: list[Fingerprint]) -> None:
             index = QueryIndex(store.method, enumerate(block))
@@ -83,19 +84,19 @@ def _queries(bench: Bench, runner: Runner) -> list[Fingerprint]:
     ]
 
 
-def _stocked(folder: Folder, runner: Runner, hours: float) -> FingerprintStore:
+def stocked(
+    folder: Folder, method: Method, videos: Sequence[Fingerprint], hours: float
+) -> FingerprintStore:
     codebook = io.BytesIO()
-    np.savez(codebook, allow_pickle=False, **runner.method.codebook)
-    store = FingerprintStore(
-        folder, "store", type(runner.method), runner.settings, codebook.getvalue()
-    )
-    supply = enumerate(cycle(runner.videos))
+    np.savez(codebook, allow_pickle=False, **method.codebook)
+    store = FingerprintStore(folder, "store", type(method), method.settings, codebook.getvalue())
+    supply = enumerate(cycle(videos))
     stored = 0.0
     while stored < 3600 * hours:
         rows: list[BatchRow] = []
         full = min(stored + _BATCH_SECONDS, 3600 * hours)
         # Repeats within a file would compress away.
-        while stored < full and len(rows) < len(runner.videos):
+        while stored < full and len(rows) < len(videos):
             number, video = next(supply)
             rows.append(BatchRow(Description(digest(number), 0.0, part=0), None, video))
             stored += video.end - video.start
@@ -103,6 +104,6 @@ def _stocked(folder: Folder, runner: Runner, hours: float) -> FingerprintStore:
     return store
 
 
-def _places(store: FingerprintStore) -> list[Place]:
+def places_in(store: FingerprintStore) -> list[Place]:
     groups = store.table("archive").select("place").groups()
     return [Place(**place) for rows in groups for place in rows["place"].to_pylist()]
