@@ -32,10 +32,10 @@ need_java() {
 }
 
 find_python() {
-  for python in ${PYTHON:-python3 python3.13 python3.12 python3.11}; do
-    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && return
+  for python in ${PYTHON:-python3 python3.15}; do
+    "$python" -c 'import sys; sys.exit(sys.version_info < (3, 15))' 2>/dev/null && return
   done
-  say "Python 3.11 or newer is needed; install it, or name it in PYTHON"
+  say "Python 3.15 or newer is needed; install it, or name it in PYTHON"
   exit 2
 }
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from os import PathLike, fspath
-from typing import TYPE_CHECKING
 
 from vcd.errors import UsageError
 from vcd.match import Match
@@ -12,9 +11,14 @@ from vcd.progress import Progress, silent
 from vcd.settings import Settings
 from vcd.settings.file import load_settings
 from vcd.summary import Pruned, Summary
-
-if TYPE_CHECKING:
-    from vcd.pipeline.options import Options
+lazy from vcd.pipeline.command import Request, run_index, run_search
+lazy from vcd.pipeline.compare import search_files
+lazy from vcd.pipeline.dedup import dedup_stages
+lazy from vcd.pipeline.options import Options
+lazy from vcd.pipeline.prune import run_prune
+lazy from vcd.pipeline.scan import scan_stages
+lazy from vcd.results.verdicts import read_verdicts
+lazy from vcd.storage.locations import located
 
 Location = str | PathLike[str]
 
@@ -43,8 +47,6 @@ def scan(
     The output remembers both until `forget` names them, and refuses an archive or queries that
     share nothing with its last ones unless `new_sources` is set.
     """
-    from vcd.pipeline.command import Request, run_search
-    from vcd.pipeline.scan import scan_stages
 
     places = fspath(archive), fspath(queries), fspath(out), _optional(store)
     request = Request(*places, _options(ignore, verdicts, ()), _listed(forget), new_sources)
@@ -75,8 +77,6 @@ def dedup(
 
     Files in the folders that `keep` names are never spare, and are preferred among equals.
     """
-    from vcd.pipeline.command import Request, run_search
-    from vcd.pipeline.dedup import dedup_stages
 
     chosen = _settings(config, settings, method=method, evidence="picture")
     if not method_named(chosen.method).deduplicates:
@@ -97,7 +97,6 @@ def index(
     progress: Progress = silent,
 ) -> Summary:
     """Fingerprint whatever the store lacks of the archive."""
-    from vcd.pipeline.command import run_index
 
     return run_index(
         fspath(archive),
@@ -118,7 +117,6 @@ def prune(
 
     If a whole source or mount has none, nothing is removed unless `missing_too` is set.
     """
-    from vcd.pipeline.prune import run_prune
 
     return run_prune(fspath(store), missing_too, _settings(config, settings), silent)
 
@@ -136,8 +134,6 @@ def compare(
 
     If they are the same file, its repeats, each with the earlier showing as the query.
     """
-    from vcd.pipeline.compare import search_files
-    from vcd.storage.locations import located
 
     chosen = _settings(config, settings, method=method, evidence=evidence)
     query, video = located(fspath(a), "query"), located(fspath(b), "video")
@@ -151,10 +147,7 @@ def _options(
     ignore: Location | None,
     verdicts: Location | Iterable[Location],
     keep: Location | Iterable[Location],
-) -> "Options":
-    from vcd.pipeline.options import Options
-    from vcd.results.verdicts import read_verdicts
-    from vcd.storage.locations import located
+) -> Options:
 
     sheets = _listed(verdicts)
     return Options(

@@ -1,12 +1,9 @@
 """Cutting a sequence into chunks of a bounded size."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def chunked(items: Iterable[T], size: Callable[[T], float], limit: float) -> Iterator[list[T]]:
+def chunked[T](items: Iterable[T], size: Callable[[T], float], limit: float) -> Iterator[list[T]]:
     """Consecutive items whose sizes add up to at most the limit, or else one item alone."""
     chunk: list[T] = []
     total = 0.0

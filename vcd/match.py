@@ -83,7 +83,7 @@ class Match:
         first, last = self.video_time(start), self.video_time(end)
         return (last, first) if self.backwards else (first, last)
 
-    def part(self, query_start: float, query_end: float) -> "Match":
+    def part(self, query_start: float, query_end: float) -> Match:
         """Another stretch of the same line."""
         times = query_start, query_end, *self.video_span(query_start, query_end)
         return replace(self, **dict[str, Any](zip(TIMES, times, strict=True)))

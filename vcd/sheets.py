@@ -64,7 +64,7 @@ def read_sheet(path: str | PathLike[str], columns: Sequence[str]) -> list[Row]:
         readings = {delimiter: _records(text, delimiter) for delimiter in ",;\t|"}
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
-    except (UnicodeDecodeError, csv.Error):
+    except UnicodeDecodeError, csv.Error:
         raise UsageError(f'{path} is not CSV in UTF-8; save it as "CSV UTF-8"') from None
     fewest_missing = list(columns)
     for delimiter, records in readings.items():

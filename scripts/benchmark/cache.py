@@ -4,16 +4,13 @@ import hashlib
 import pickle
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:16]
 
 
-def cached(path: Path, compute: Callable[[], T]) -> T:
+def cached[T](path: Path, compute: Callable[[], T]) -> T:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_suffix(".part")

@@ -26,7 +26,6 @@ EACH_FORMAT = pytest.mark.parametrize("old", ["format_1", "format_2"], indirect=
 def old(tmp_path, request):
     packed = Path(__file__).with_name(f"{getattr(request, 'param', 'format_1')}.tar.xz")
     with tarfile.open(packed) as tar:
-        tar.extraction_filter = getattr(tarfile, "data_filter", None)  # Python 3.11.4 and later
         tar.extractall(tmp_path)
     return tmp_path
 

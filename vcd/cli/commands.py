@@ -1,19 +1,26 @@
-"""Arguments in, summary out. Each command imports what it needs, so that `--help` is quick."""
+"""Arguments in, summary out. Imports are lazy, so that `--help` is quick."""
 
 import sys
 from collections.abc import Sequence
 from functools import reduce
 from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import Annotated, Any, NoReturn
+lazy from importlib import metadata
 
 from typer import Argument, Context, Exit, Option, Typer, TyperException
 
 import vcd
 from vcd.errors import UnavailableError, UsageError, VcdError
-
-if TYPE_CHECKING:
-    from vcd.settings import Settings
+lazy from vcd.cli.accuracy import print_evaluation
+lazy from vcd.cli.progress import shown_progress
+lazy from vcd.cli.results import print_comparison, print_pruned, print_summary
+lazy from vcd.cli.text import complain, say
+lazy from vcd.demo.archive import draw_demo
+lazy from vcd.evaluate.scan import evaluate_scan
+lazy from vcd.review.page import write_report
+lazy from vcd.settings import Settings
+lazy from vcd.settings.file import load_settings, merged, parse_assignment
 
 app = Typer(
     add_completion=False,
@@ -63,8 +70,6 @@ def options(
 ) -> None:
     """Find copies of videos in an archive, however they were edited."""
     if version:
-        from importlib import metadata
-
         print("vcd", metadata.version("vcd"))
         raise Exit
     if context.invoked_subcommand is None:
@@ -90,8 +95,6 @@ def scan(
     assignments: Assignments = None,
 ) -> None:
     """Find every copy of the queries in an archive."""
-    from vcd.cli.progress import shown_progress
-    from vcd.cli.results import print_summary
 
     settings = _settings(config, assignments, method=method, evidence=evidence, min_score=min_score)
     with shown_progress() as progress:
@@ -121,8 +124,6 @@ def dedup(
     assignments: Assignments = None,
 ) -> None:
     """Group an archive's duplicates. Deletes nothing."""
-    from vcd.cli.progress import shown_progress
-    from vcd.cli.results import print_summary
 
     settings = _settings(config, assignments, method=method, min_score=min_score)
     with shown_progress() as progress:
@@ -144,8 +145,6 @@ def index(
     assignments: Assignments = None,
 ) -> None:
     """Fingerprint an archive, ready for later scans."""
-    from vcd.cli.progress import shown_progress
-    from vcd.cli.results import print_summary
 
     settings = _settings(config, assignments, method=method, evidence=evidence)
     with shown_progress() as progress:
@@ -163,7 +162,6 @@ def prune(
     assignments: Assignments = None,
 ) -> None:
     """Remove the fingerprints of videos that no longer exist."""
-    from vcd.cli.results import print_pruned
 
     print_pruned(vcd.prune(store, missing_too=missing_too, settings=_settings(config, assignments)))
 
@@ -180,7 +178,6 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Find what two files share, without Spark."""
-    from vcd.cli.results import print_comparison
 
     settings = _settings(config, assignments, method=method, evidence=evidence, min_score=min_score)
     print_comparison(vcd.compare(a, b, settings=settings), as_json)
@@ -197,9 +194,6 @@ def report(
     ] = 200,
 ) -> None:
     """Write a page for reviewing the matches."""
-    from vcd.cli.progress import shown_progress
-    from vcd.cli.text import say
-    from vcd.review.page import write_report
 
     with shown_progress() as progress:
         page = write_report(out, to, pictures, progress)
@@ -218,8 +212,6 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure a scan against known copies."""
-    from vcd.cli.accuracy import print_evaluation
-    from vcd.evaluate.scan import evaluate_scan
 
     print_evaluation(evaluate_scan(out, truth, top, curve), as_json)
 
@@ -231,8 +223,6 @@ def demo(
     ),
 ) -> None:
     """Draw a small archive, scan it and show the result."""
-    from vcd.cli.progress import shown_progress
-    from vcd.demo.archive import draw_demo
 
     with shown_progress() as progress:
         draw_demo(folder, progress)
@@ -249,8 +239,7 @@ def _known(
     return given | {"forget": forget or (), "new_sources": is_new}
 
 
-def _settings(config: Path | None, assignments: list[str] | None, **flags: Any) -> "Settings":
-    from vcd.settings.file import load_settings, merged, parse_assignment
+def _settings(config: Path | None, assignments: list[str] | None, **flags: Any) -> Settings:
 
     given = {name: value for name, value in flags.items() if value is not None}
     return load_settings(config, reduce(merged, map(parse_assignment, assignments or []), given))
@@ -267,7 +256,6 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         problem = UnavailableError(error)
     except VcdError as error:
         problem = error
-    from vcd.cli.text import complain
 
     complain(str(problem))
     sys.exit(problem.exit_code)

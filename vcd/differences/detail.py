@@ -30,7 +30,7 @@ class Advantage(NamedTuple):
     certainty: float  # the middle band's excess over its error: 0 for equals, 1 for a plain loss
     grain: float  # the excess in flat places, in squared grey levels
 
-    def __neg__(self) -> "Advantage":
+    def __neg__(self) -> Advantage:
         return Advantage(*(-value for value in self))
 
     @property
@@ -64,7 +64,7 @@ class Detail:
         self._energies = np.zeros((3, 3, len(self._cells)))  # band; own, other's, shared; class
         self._tones = np.zeros(5)  # of the cells' means: count, two sums, two sums of squares
 
-    def __iadd__(self, other: "Detail") -> Self:
+    def __iadd__(self, other: Detail) -> Self:
         self._cells += other._cells
         self._energies += other._energies
         self._tones += other._tones
@@ -79,7 +79,10 @@ class Detail:
             return cv2.resize(whole, grid, interpolation=cv2.INTER_AREA).ravel().astype(float)
 
         ours, theirs = _blurs(own), _blurs(other)
-        bands = (map(cv2.subtract, *blurs) for blurs in pairwise(zip(ours, theirs, strict=True)))
+        bands = (
+            map(cv2.subtract, *blurs, strict=True)
+            for blurs in pairwise(zip(ours, theirs, strict=True))
+        )
         energies = np.array([[means(a * a), means(b * b), means(a * b)] for a, b in bands])
         tones = np.array([means(ours[0]), means(theirs[0])])
         counts = (tones[0] > _CLIPPED[0]) & (tones[0] < _CLIPPED[1])

@@ -62,7 +62,7 @@ def compared_steps(query: ExactFrames, video: ExactFrames, match: Match) -> Iter
 
     recent: deque[tuple[PairedStep, FrameDifference]] = deque(maxlen=len(_LEAST_EXCESS))
     for step in paired_steps(query, video, match, framing):
-        if any(map(_is_damaged, sides, step.spans)):
+        if any(map(_is_damaged, sides, step.spans, strict=True)):
             recent.clear()
             continue
         greys, seen = look(*step.pairs[0])

@@ -33,7 +33,7 @@ class Quality:
             sizes = [pixels_in(b, s.size) for b, s in zip(step.framing, self._sides, strict=True)]
             self._pixels = sizes[0][0] * sizes[0][1], sizes[1][0] * sizes[1][1]
             finer = max(sizes[0][0], sizes[1][0]), max(sizes[0][1], sizes[1][1])
-            self._passage.add(*map(cut_out, step.greys, step.framing, [finer] * 2))
+            self._passage.add(*map(cut_out, step.greys, step.framing, [finer] * 2, strict=True))
         self._steps += 1
         if self._steps % (_STEPS_A_FRAME * _FRAMES_A_PASSAGE) == 0:
             ours, theirs = step.paired.pairs[0]

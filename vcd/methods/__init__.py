@@ -1,14 +1,9 @@
 """The detection methods, each behind the protocol in `vcd.methods.protocol`."""
 
-from __future__ import annotations
-
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from vcd.methods.numba_cache import ensure_numba_cache
-
-if TYPE_CHECKING:
-    from vcd.methods.protocol import Method
+lazy from vcd.methods.protocol import Method
 
 ensure_numba_cache()  # before any method is imported
 

@@ -1,6 +1,8 @@
 """Flat codebooks: seeded k-means, and the word nearest to a vector."""
 
 import numpy as np
+lazy from sklearn.cluster import KMeans
+lazy from threadpoolctl import threadpool_limits
 
 _ROUNDS = 25
 _BLOCK = 8192
@@ -12,8 +14,6 @@ def train_codebook(examples: np.ndarray, words: int, seed: int) -> np.ndarray:
     Fewer distinct examples than `words` give fewer rows, and none give one row of zeros.
     """
     # Only training needs scikit-learn, and importing it takes a second.
-    from sklearn.cluster import KMeans
-    from threadpoolctl import threadpool_limits
 
     # Sorted, so the order in which the examples arrived does not matter.
     distinct, counts = np.unique(examples.astype(np.float32), axis=0, return_counts=True)

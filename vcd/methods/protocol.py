@@ -1,18 +1,15 @@
 """What a method must do to run on Spark, in the store, and in `vcd compare`."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from vcd.match import EvidenceKind, Match
-    from vcd.media.video import Video
-    from vcd.settings import Settings
+lazy from vcd.match import EvidenceKind, Match
+lazy from vcd.media.video import Video
+lazy from vcd.settings import Settings
 
 Arrays = dict[str, np.ndarray]
 Role = Literal["query", "archive"]

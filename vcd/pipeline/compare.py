@@ -40,7 +40,7 @@ class _Probed(NamedTuple):
     def open(self) -> Video:
         return Video(self.path, self.probe)
 
-    def shares_file(self, other: "_Probed") -> bool:
+    def shares_file(self, other: _Probed) -> bool:
         return real(self.path) == real(other.path)
 
 

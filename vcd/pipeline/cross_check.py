@@ -8,6 +8,7 @@ from vcd.media.video import Video
 from vcd.methods.protocol import Method
 from vcd.results.evidence import joined_evidence, unexplained
 from vcd.results.merge import merge_matches
+lazy from vcd.methods.sound.listening import Listener
 
 
 class Openers(NamedTuple):
@@ -30,8 +31,6 @@ def cross_checked(
         found = method.verify_along(lines, query.picture(), video.picture())
         pictures = merge_matches([*pictures, *found], method.exact_ends)
     if pictures and query.sound and (video.sound or not video.has_sound):
-        from vcd.methods.sound.listening import Listener  # silent videos need not load it
-
         listener = Listener(query.sound(), video.sound() if video.sound else None, sounds)
         pictures = list(map(listener.judged, pictures))
         sounds = merge_matches(listener.matches)

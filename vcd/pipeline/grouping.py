@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import connected_components
 
 from vcd.errors import ItemError
 from vcd.match import Box, Match
@@ -191,8 +193,6 @@ def _components(batches: Batches) -> Iterator[tuple[int, pa.Table]]:
     """In one task, as it takes only some 60 bytes for each related pair."""
     if not (received := list(batches)):
         return
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
 
     edges = np.array([column.to_numpy() for column in pa.Table.from_batches(received).columns])
     contents, ends = np.unique(edges, return_inverse=True)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import partial
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from vcd.match import Match
 from vcd.media.video import Video
@@ -12,12 +12,9 @@ from vcd.methods.stretches import joined
 from vcd.results.merge import merge_matches
 from vcd.results.repeats import repeats_among
 
-#: Whatever the caller knows a video by.
-Name = TypeVar("Name", bound=Hashable)
 
-
-class Found(NamedTuple, Generic[Name]):
-    """A candidate, between a stretch of a query and one of a video."""
+class Found[Name: Hashable](NamedTuple):
+    """A candidate, between a stretch of a query and one of a video. The caller names them."""
 
     query: Name
     video: Name
@@ -28,7 +25,7 @@ class Found(NamedTuple, Generic[Name]):
     query_fingerprint: Fingerprint
 
 
-class QueryIndex(Generic[Name]):
+class QueryIndex[Name: Hashable]:
     """Takes each video's stretches in order, with its name."""
 
     def __init__(self, method: Method, queries: Iterable[tuple[Name, Fingerprint]]) -> None:
@@ -55,7 +52,7 @@ class QueryIndex(Generic[Name]):
         return names, [fingerprint for own in parts.values() for fingerprint in own]
 
 
-class CandidateVerifier(Generic[Name]):
+class CandidateVerifier[Name: Hashable]:
     """Keeps the last video of each side open, as the next candidate is likely to lie in it too."""
 
     def __init__(

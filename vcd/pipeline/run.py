@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TypeVar
 from uuid import uuid4
 
 from vcd.digests import digest
@@ -23,8 +22,6 @@ from vcd.storage.locks import locked
 from vcd.storage.ownership import Kind, check_ownership, claim
 from vcd.storage.records import schema_of
 from vcd.storage.table import Table
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -69,7 +66,7 @@ class Run:
             if source.role != "keep":
                 source.check_reachable()
 
-    def through(self, stages: Callable[[], T]) -> T:
+    def through[T](self, stages: Callable[[], T]) -> T:
         """Work is committed as it is done, so if a table loses a file they simply begin again."""
         gone = set()
         while True:

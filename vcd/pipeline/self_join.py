@@ -166,4 +166,4 @@ def _gathered(
     shares = (share for batch in batches for share in from_arrow(_Share, batch))
     for own in (list(group) for _, group in groupby(shares, lambda share: share.part)):
         joined = (b"".join(share.arrays[n] for share in own) for n in range(len(types)))
-        yield own, list(map(np.frombuffer, joined, types))
+        yield own, list(map(np.frombuffer, joined, types, strict=True))

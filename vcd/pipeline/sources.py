@@ -72,7 +72,7 @@ class Source:
             raise _unreachable(self.role, self.location, "it held videos before and holds none now")
         raise UsageError(f"there are no videos in the {NOUNS[self.role]} at {self.location}")
 
-    def check_part_of(self, archive: "Source") -> None:
+    def check_part_of(self, archive: Source) -> None:
         """Raise unless a folder to keep exists, and has some of the archive."""
         paths = (entry.real_path for entry in self._entries() if entry.real_path)
         is_shared = any(lies_in(real(path), real(archive.location)) for path in paths)
@@ -102,7 +102,7 @@ class Source:
         prefixes = tuple(f"{self.location}{own[len(root) :]}/" for own in inside)
         try:
             yield from (e for e in walk(self.location) if not e.path.startswith(prefixes))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             if self.was_seen:
                 raise _unreachable(self.role, self.location, "it no longer exists") from None
             what = f"the {NOUNS[self.role]}: {self.location}"

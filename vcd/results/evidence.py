@@ -14,7 +14,7 @@ _SHORTEST_REST = 2.0  # seconds of sound beyond a match of the pictures that mak
 def are_in_step(sound: Match, picture: Match) -> bool:
     """Any line fits a picture that is held, so there the sound need only lie within it."""
     if picture.still:
-        return min(map(share_of, sound.spans, picture.spans)) > 0.5
+        return min(map(share_of, sound.spans, picture.spans, strict=True)) > 0.5
     if gap_between(sound.spans[1], picture.spans[1]) >= 0:
         return False
     shared = max(sound.video_start, picture.video_start), min(sound.video_end, picture.video_end)
@@ -56,4 +56,7 @@ def _timed_by(still: Match, sound: Match) -> Match:
 
 def _is_refrain(sound: Match, picture: Match) -> bool:
     """Within a copy, a theme that returns also matches its other showings."""
-    return picture.sound == "same" and min(map(share_of, sound.spans, picture.spans)) > 0.5
+    return (
+        picture.sound == "same"
+        and min(map(share_of, sound.spans, picture.spans, strict=True)) > 0.5
+    )

@@ -42,7 +42,9 @@ class Verdicts:
         """The last that covers half of the match in both videos, named as by `programme_id`."""
         found = Copy(query, video, *match.spans[0], *match.spans[1])
         for stretch in reversed(self._by_samples.get(_samples(found), [])):
-            if all(map(_may_be_one, stretch.pair, found.pair)) and is_covered(found, [stretch]):
+            if all(map(_may_be_one, stretch.pair, found.pair, strict=True)) and is_covered(
+                found, [stretch]
+            ):
                 return stretch.label
         return None
 

@@ -30,7 +30,7 @@ def kept_notes(folder: Path) -> Notes | None:
     """Those of an earlier report, if it left nothing to try again."""
     try:
         return dict(json.loads((folder / _NOTES).read_text()))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
 
 

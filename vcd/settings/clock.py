@@ -18,7 +18,7 @@ class ClockSettings:
         try:
             if self.time_zone:
                 ZoneInfo(self.time_zone)
-        except (ZoneInfoNotFoundError, ValueError, OSError):
+        except ZoneInfoNotFoundError, ValueError, OSError:
             raise ValueError(
                 f"time_zone should be a name such as Europe/Berlin or UTC, not {self.time_zone!r}"
             ) from None

@@ -70,5 +70,5 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> Any:
 if __name__ == "__main__":
     try:
         serve(Connection(int(sys.argv[1]), writable=False), Connection(int(sys.argv[2]), False))
-    except (EOFError, BrokenPipeError):
+    except EOFError, BrokenPipeError:
         os._exit(0)

@@ -26,5 +26,5 @@ def plain_errors() -> Iterator[None]:
             raise VcdError(f"the executors' Python has no vcd: {advice}") from None
         causes = re.findall(r"^[\w.]*(?:Error|Exception): .*", trace, re.MULTILINE)
         raise VcdError(f"Spark failed: {one_line(causes[0] if causes else trace)}") from None
-    except (Py4JError, ConnectionError):
+    except Py4JError, ConnectionError:
         raise VcdError("Spark's JVM ended unexpectedly; the next run goes on from here") from None

@@ -2,16 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar
 
 from vcd.errors import ItemError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 Heartbeat = Callable[[], None]
 
 
-class Mapper(ABC, Generic[Item, Result]):
+class Mapper[Item, Result](ABC):
     """Runs in a child process of the task, which keeps it for as long as the stage lasts."""
 
     item_type: ClassVar[type]

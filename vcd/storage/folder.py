@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import pyarrow as pa
@@ -17,8 +17,6 @@ from pydantic import TypeAdapter, ValidationError
 
 from vcd.errors import damaged
 from vcd.storage.locations import filesystem_of, local_path
-
-T = TypeVar("T")
 
 STAGING = ".vcd-staging"  # files that are being written
 SCRATCH = ".vcd-scratch"  # the tables between the stages of a run
@@ -66,7 +64,7 @@ class Folder:
         file = self.filesystem.open_input_file(self.path(name))
         return pq.ParquetFile(file, pre_buffer=not self.is_local, page_checksum_verification=True)
 
-    def read_json(self, name: str, kind: type[T]) -> T | None:
+    def read_json[T](self, name: str, kind: type[T]) -> T | None:
         data = self.read(name)
         try:
             return None if data is None else TypeAdapter(kind).validate_json(data)

@@ -7,6 +7,10 @@ from collections import deque
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+lazy import botocore.config
+lazy import botocore.exceptions
+lazy import botocore.session
+
 from vcd.media.kinds import kind_by_name
 from vcd.storage.locations import filesystem_of, lies_in, local_path, real, s3_endpoint, storable
 
@@ -46,9 +50,6 @@ def _walk_s3(location: str) -> Iterator[Entry]:
 
 def _objects(location: str) -> Iterator[tuple[str, int, float]]:
     """A page at a time, where pyarrow would hold them all."""
-    import botocore.config
-    import botocore.exceptions
-    import botocore.session
 
     filesystem, root = filesystem_of(location)
     bucket, _, prefix = f"{root}/".partition("/")

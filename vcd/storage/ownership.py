@@ -45,7 +45,7 @@ def check_format(folder: Folder, kind: Kind) -> None:
         return
     try:
         version = int(json.loads(marker)["format"])
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise UsageError(f"{folder.location}/{MARKERS[kind]} is damaged") from None
     if version > FORMAT:
         raise UsageError(

@@ -123,5 +123,5 @@ def _unpacked(codebook: bytes) -> Arrays:
 def _intact(codebook: bytes | None) -> bytes | None:
     try:
         return codebook if codebook and _unpacked(codebook) else None
-    except (ValueError, EOFError, OSError, NotImplementedError, zlib.error, BadZipFile):
+    except ValueError, EOFError, OSError, NotImplementedError, zlib.error, BadZipFile:
         return None

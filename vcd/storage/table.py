@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
@@ -17,8 +17,6 @@ from vcd.chunks import chunked
 from vcd.errors import FileGoneError, UnavailableError, damaged, one_line
 from vcd.storage.folder import Folder
 from vcd.storage.records import conformed, schema_of, to_arrow
-
-T = TypeVar("T")
 
 _GROUP_BYTES = 4 << 20
 _SET_ASIDE = ".damaged"
@@ -50,7 +48,7 @@ class Table:
     #: As `column_sums` of all its rows, if the tasks that wrote it have reported them.
     sums: Mapping[str, float] | None = None
 
-    def select(self, *names: str) -> "Table":
+    def select(self, *names: str) -> Table:
         fields = {field.name: field for field in [PLACE, *self.schema]}
         return replace(self, schema=pa.schema(fields[name] for name in names))
 
@@ -69,7 +67,7 @@ class Table:
     def path(self, file: str) -> str:
         return f"{self.name}/{file}"
 
-    def open(self, file: str) -> "TableFile":
+    def open(self, file: str) -> TableFile:
         return TableFile(self, file)
 
     def groups(self, files: Iterable[str] | None = None) -> Iterator[pa.Table]:
@@ -119,7 +117,7 @@ class Table:
                 write(pa.concat_tables(chunk))
         self.delete(files)
 
-    def take_over(self, other: "Table") -> None:
+    def take_over(self, other: Table) -> None:
         """Move the other's files here."""
         for file in other.files():
             self.folder.move(other.path(file), self.path(f"{uuid4().hex}.parquet"))
@@ -169,7 +167,7 @@ class TableFile:
 
         return self._attempt(read_group)
 
-    def _attempt(self, read: Callable[[pq.ParquetFile], T]) -> T:
+    def _attempt[T](self, read: Callable[[pq.ParquetFile], T]) -> T:
         folder, path = self._table.folder, self._table.path(self._name)
         try:
             self._file = self._file or folder.parquet(path)

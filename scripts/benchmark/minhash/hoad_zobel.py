@@ -31,7 +31,10 @@ def changes(path: Path, work: Path) -> np.ndarray:
             for _, image in video.frames(0, end, pixels=PIXELS, rate=RATE, colour=True, rough=True):
                 planes = cv2.split(cv2.cvtColor(image, cv2.COLOR_BGR2YCrCb))
                 histograms.append(
-                    [np.bincount(p.ravel() // 16, minlength=16) / p.size for p in planes]
+                    [
+                        np.bincount(p.ravel().astype(int) // 16, minlength=16) / p.size
+                        for p in planes
+                    ]
                 )
                 places.append(centroids(planes[0], region=1.0))
         shift = abs(np.diff(histograms, axis=0, append=histograms[-1:])).sum(axis=(1, 2))

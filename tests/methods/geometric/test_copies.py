@@ -73,7 +73,7 @@ def test_an_edited_copy_is_found_to_the_frame(compare, original, other, name, ed
 
 def test_the_edit_is_told_from_query_to_video(compare, original, other):
     clip = original[: 5 * FPS]
-    (match,) = compare(clip, map(inset, clip, other))
+    (match,) = compare(clip, map(inset, clip, other, strict=False))
     assert match.query_box == pytest.approx((0, 0, 1, 1), abs=0.02)
     assert match.video_box == pytest.approx((380 / 640, 30 / 360, 620 / 640, 166 / 360), abs=0.02)
     (match,) = compare(clip, map(tilted, clip))

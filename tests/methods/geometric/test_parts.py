@@ -142,7 +142,9 @@ def test_the_best_path_is_as_good_as_any_by_brute_force(seed):
     for run in best_runs(gains, slopes, costs):
         for row, column in zip(run.rows, run.columns, strict=True):
             path[row] = slopes.tolist().index(run.slope), column
-    assert sum(map(worth, range(5), [None, *path], path)) == pytest.approx(best(0, None), abs=1e-5)
+    assert sum(map(worth, range(5), [None, *path], path, strict=False)) == pytest.approx(
+        best(0, None), abs=1e-5
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)

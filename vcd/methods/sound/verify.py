@@ -125,7 +125,7 @@ def _suppressed(copies: list[Copy], shorter: float) -> list[Copy]:
         rivals = [
             other
             for other in kept
-            if max(map(share_of, copy.run.spans, other.run.spans)) > 0.5
+            if max(map(share_of, copy.run.spans, other.run.spans, strict=True)) > 0.5
             and copy.closeness < _AS_CLOSE * other.closeness
         ]
         if not rivals or _is_whole(copy, shorter):

@@ -12,6 +12,8 @@ from vcd.results.programme import Programme
 from vcd.spark.mapper import Heartbeat, Mapper
 from vcd.storage.store import FingerprintStore
 from vcd.storage.table import Table
+lazy from vcd.differences.versions import compare_versions
+lazy from vcd.results.compare_variants import beaten_variants
 
 
 class Variants(NamedTuple):
@@ -39,7 +41,6 @@ class ComparingVariants(Mapper[Variants, list[int]]):
     postponed: Table
 
     def map(self, item: Variants, heartbeat: Heartbeat) -> list[int]:
-        from vcd.results.compare_variants import beaten_variants  # the driver need not load it
 
         try:
             with open_programme(self.store, item.video, heartbeat) as video:
@@ -48,7 +49,7 @@ class ComparingVariants(Mapper[Variants, list[int]]):
                     item.matches,
                     lambda number: open_programme(self.store, item.queries[number], heartbeat),
                 )
-        except (VideoError, NotVideo):
+        except VideoError, NotVideo:
             return []
 
     def commit(self, done: list[tuple[Variants, list[int] | ItemError]]) -> None:
@@ -70,7 +71,6 @@ class ComparingVersions(Mapper[PairToCompare, list[list[str]]]):
     run: str
 
     def map(self, item: PairToCompare, heartbeat: Heartbeat) -> list[list[str]] | ItemError:
-        from vcd.differences.versions import compare_versions  # the driver need not load it
 
         # No other copy will do, since it is the first that is kept.
         query, video = (each._replace(paths=each.paths[:1]) for each in (item.query, item.video))

@@ -58,7 +58,7 @@ class CrossChecking(Mapper[PairToCheck, list[Match]]):
             try:
                 method = self.stores["picture"].method
                 return cross_checked(method, query, video, item.pictures, item.sounds)
-            except (VideoError, NotVideo):
+            except VideoError, NotVideo:
                 return joined_evidence(item.pictures, item.sounds)
 
     def commit(self, done: list[tuple[PairToCheck, list[Match] | ItemError]]) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from vcd.errors import ItemError, one_line
 from vcd.media.identity import content_id, sampled_id
@@ -10,9 +10,8 @@ from vcd.pipeline.sources import Purpose, check_exists
 from vcd.results.programme import Programme
 from vcd.spark.mapper import Heartbeat
 from vcd.storage.store import FingerprintStore
-
-if TYPE_CHECKING:
-    from vcd.media.video import Video
+lazy from vcd.media.probe import Probe
+lazy from vcd.media.video import Video
 
 
 class Postponed(NamedTuple):
@@ -22,10 +21,8 @@ class Postponed(NamedTuple):
     error: ItemError
 
 
-def open_programme(store: FingerprintStore, programme: Programme, heartbeat: Heartbeat) -> "Video":
+def open_programme(store: FingerprintStore, programme: Programme, heartbeat: Heartbeat) -> Video:
     """From the first of its identical files that can be read."""
-    from vcd.media.probe import Probe
-    from vcd.media.video import Video
 
     probe = Probe.from_bytes(store.read_probe(programme.side, programme.probe))
     for path in programme.paths:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from vcd.errors import ItemError, one_line
 from vcd.match import Match
@@ -63,11 +63,8 @@ class Nominated(NamedTuple):
     moments: list[float]  # of the query, likeliest first
 
 
-Item = TypeVar("Item", CandidateToVerify, Nominated)
-
-
 @dataclass
-class Verifying(Mapper[Item, list[Match]]):
+class Verifying[Item: (CandidateToVerify, Nominated)](Mapper[Item, list[Match]]):
     store: FingerprintStore
     segments: Table
     run: str

@@ -45,7 +45,7 @@ class FrameCache:
         self._details: dict[tuple[float, Box, Size], np.ndarray] = {}
         self.box = Box()
 
-    def cropped(self, box: Box) -> "FrameCache":
+    def cropped(self, box: Box) -> FrameCache:
         """A view of the same frames, which shows only this part of each."""
         view = copy(self)
         view.box = box

@@ -114,7 +114,9 @@ def measure_motion(pairing: Pairing, track: np.ndarray) -> None:
     for number, (seconds, gain, veiled) in FILTERS.items():
         lag = int(np.clip(round(seconds / (seen["time"][1] - seen["time"][0])), 1, len(rows) // 2))
         if lag not in changes:
-            changes[lag] = np.array(list(map(Overlay.changes_since, overlays[lag:], overlays)))
+            changes[lag] = np.array(
+                list(map(Overlay.changes_since, overlays[lag:], overlays, strict=False))
+            )
         agreement, amount = _motion(changes[lag], counted, gain, veiled)
         middles = (rows[lag:] + rows[:-lag]) / 2
         nearest = np.searchsorted((middles[1:] + middles[:-1]) / 2, np.arange(len(track)))

@@ -58,10 +58,13 @@ class Pairing:
     @classmethod
     def around(
         cls, lead: FrameCache, follow: FrameCache, match: FrameMatch
-    ) -> tuple["Pairing", FrameMatch]:
+    ) -> tuple[Pairing, FrameMatch]:
         """Of an inset, only its surroundings are kept. The match is given in their terms."""
         lead, follow = map(
-            FrameCache.cropped, (lead, follow), map(_surroundings, shared_boxes(match.transform))
+            FrameCache.cropped,
+            (lead, follow),
+            map(_surroundings, shared_boxes(match.transform)),
+            strict=True,
         )
         transform = inverse(_to_whole(follow.box)) @ match.transform @ _to_whole(lead.box)
         return cls(lead, follow, transform), match._replace(transform=transform)

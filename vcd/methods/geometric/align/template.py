@@ -24,7 +24,7 @@ class Template(NamedTuple):
     energy: float
 
     @staticmethod
-    def of(picture: np.ndarray, inside: np.ndarray) -> "Template":
+    def of(picture: np.ndarray, inside: np.ndarray) -> Template:
         places, from_centre, values, slopes, curvature, energy = _sampled(picture, inside)
         solver = inverse(curvature)
         return Template(places, from_centre, inverse(from_centre), values, slopes, solver, energy)

@@ -28,7 +28,7 @@ class InsetFinder:
         while len(self._seen) > 2 and self._seen[1][0].time <= frame.time - STEADY_SECONDS:
             self._seen.popleft()
         earlier, earlier_edges = self._seen[0]
-        left, top, right, bottom = _best_rectangle(*map(np.add, edges, earlier_edges))
+        left, top, right, bottom = _best_rectangle(*map(np.add, edges, earlier_edges, strict=True))
         inside = cv2.absdiff(frame.image, earlier.image)[top + 2 : bottom - 1, left + 2 : right - 1]
         if not right or np.count_nonzero(inside > FAINTEST) <= 0.03 * inside.size:
             return None  # what never changes is a logo, or a window in the wall
