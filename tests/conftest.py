@@ -1,4 +1,9 @@
+import os
+
 import pytest
+
+# Before NumPy loads. Idle threads spin, and take the cores from the other test workers.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", OPENCV_FOR_THREADS_NUM="1")
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from tests.made_up_scan import TODAY, file, match, write_scan
 PAGE = (Path(__file__).parents[1] / "docs/sql.md").read_text()
 QUERIES = dict(re.findall(r"^## (.*?)\n.*?```sql\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
 ANSWERS = {
-    "Airings of each advert": [("a", 2, 1, 1), ("b", 0, 0, 1), ("film", 0, 3, 0)],
+    "Airings of each advert": [("a", 1, 1, 1, 1), ("b", 0, 0, 0, 1), ("film", 0, 0, 3, 0)],
     "Airings cut short": [
         ("a", "tv", 40, None, None, 0, 1.5),
         ("a", "tv", 70, None, "b", 0, 7),
@@ -44,7 +44,7 @@ def airing(advert, start, seconds, **more):
 def engines(tmp_path_factory, spark):
     part = {"query_covered": 0.4, "best": True}
     matches = [
-        *(airing("a", 0, 15), airing("b", 0, 12, best=False), airing("a", 15, 15)),
+        *(airing("a", 0, 15), airing("b", 0, 12, best=False), airing("a", 15, 15, sound="silent")),
         airing("a", 40, 13.5),
         *(airing("a", 70, 8, tied_with="b"), airing("b", 70, 8, tied_with="a")),
         match("film", "up1", (0, 40), (0, 40), first_seen=TODAY, **part),

@@ -1,7 +1,7 @@
 """Times, names and edits as people read them, on the terminal and on the review page."""
 
-import posixpath
 from collections.abc import Iterable, Mapping
+from itertools import takewhile
 from typing import Any
 
 from vcd.match import UNPROVEN_SCORE, Box, box_of
@@ -23,9 +23,10 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 def short_names(paths: Iterable[str]) -> dict[str, str]:
     """Each path without the folder that all of them lie in."""
-    distinct = list(set(paths))
-    shared = posixpath.commonprefix(distinct).rfind("/") + 1
-    return {path: path[shared:] for path in distinct}
+    parts = {path: path.split("/") for path in paths}
+    levels = zip(*(own[:-1] for own in parts.values()), strict=False)
+    shared = sum(1 for _ in takewhile(lambda names: len(set(names)) == 1, levels))
+    return {path: "/".join(own[shared:]) for path, own in parts.items()}
 
 
 def place_in_words(box: Box) -> str:

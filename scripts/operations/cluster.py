@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from pathlib import Path
 from unittest.mock import patch
 
+import vcd
 from scripts.operations.archives import draw_copy, draw_queries
-from scripts.operations.processes import agree, judge, measured_scan, scan_arguments, table
+from scripts.operations.processes import agree, judge, scan_arguments, table
 from scripts.operations.s3_server import BUCKET, S3Server
 from scripts.pack_environment import pack
 from scripts.standalone import HOST, SPARK_HOME, standalone
@@ -21,7 +22,7 @@ def check(work: Path, method: str, s3: bool = True, packed: bool = True) -> bool
     archive, queries = work / "archive", draw_queries(work / "queries")
     for number in range(6):
         draw_copy(archive / f"{number}.mp4", number)
-    measured_scan(scan_arguments(archive, queries, work / "local", method))
+    vcd.scan(archive, queries, work / "local", method=method)
 
     python = "./environment/bin/python" if packed else sys.executable
     properties = {

@@ -10,6 +10,7 @@ from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
+import vcd
 from scripts.operations.archives import draw_copy, draw_queries, variants
 from scripts.operations.processes import agree, family, judge, table
 from scripts.standalone import wait_until
@@ -47,6 +48,12 @@ def check(work: Path, method: str, kills: int = 20, seed: int = 0, dedup: bool =
     def command(output: Path) -> list[str]:
         return [sys.executable, "-c", _RUN, method, *map(str, [*sources, output])]
 
+    def finish(output: Path) -> None:
+        if dedup:
+            vcd.dedup(archive, output, method=method)
+        else:
+            vcd.scan(archive, sources[1], output, method=method)
+
     landed: Counter[str] = Counter()
     bereaved: set[int] = set()
     published: set[str] = set()
@@ -64,14 +71,14 @@ def check(work: Path, method: str, kills: int = 20, seed: int = 0, dedup: bool =
     print(f"{kills} kills in {rounds} runs: {dict(sorted(landed.items()))}")
     wait_until(lambda: not any(map(family, bereaved)), "the killed runs' processes to end", 30)
 
-    subprocess.run(command(out), check=True, stdout=subprocess.DEVNULL)
+    finish(out)
     # A codebook that was trained on the first files is part of the question.
     for codebook in out.glob("store/*/codebook.npz"):
         copy = clean / codebook.relative_to(out)
         copy.parent.mkdir(parents=True)
         copy.write_bytes(codebook.read_bytes())
         (clean / "store/vcd-store.json").write_bytes((out / "store/vcd-store.json").read_bytes())
-    subprocess.run(command(clean), check=True, stdout=subprocess.DEVNULL)
+    finish(clean)
     ours, theirs = table(out, "matches"), table(clean, "matches")
     same = agree(ours, theirs) and len(ours) == len(table(out, "history")) >= rounds / 3
     same &= all(table(out, name) == table(clean, name) for name in ["files", *["groups"] * dedup])

@@ -10,6 +10,8 @@ import pytest
 
 from tests.media.footage import PIXELS, assert_shows_the_film
 from vcd.media.identity import content_id
+from vcd.media.sound import Sound
+from vcd.media.source import read_once
 from vcd.media.video import Video
 from vcd.storage.listing import walk
 
@@ -121,3 +123,12 @@ def test_a_dropped_connection_is_not_damage(s3, save):
             with pytest.raises(OSError):
                 list(video.frames(0, 16, pixels=PIXELS))
         assert not video.damage
+
+
+def test_picture_and_sound_share_one_fetch_of_each_byte(s3, save):
+    s3.objects["a.mov"] = save("a.mov", "-c:v rawvideo -pix_fmt rgb24").read_bytes()
+    with read_once(path := "s3://bucket/a.mov"), Video(path) as video:
+        assert_shows_the_film(path)
+        blocks = Sound(video, *video.sound_tracks).blocks(8000)
+        assert sum(block.samples.shape[1] for block in blocks) > 15 * 8000
+    assert sum(last + 1 - first for first, last in s3.ranges) == len(s3.objects["a.mov"])

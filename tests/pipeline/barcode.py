@@ -15,6 +15,7 @@ import numpy as np
 from vcd.match import Match
 from vcd.media.encoding import write_video
 from vcd.methods.protocol import Candidate, Fingerprint, Method
+from vcd.methods.sound.method import Sound
 
 FPS, ROWS, COLUMNS = 5, 4, 6
 BLANK, CRASHES, HANGS, RAISES, CRASHES_VERIFY = 0, 250, 251, 252, 253
@@ -130,3 +131,8 @@ class Stricter(Barcode):
             replace(match, query_end=match.query_end - 0.2, video_end=match.video_end - 0.2)
             for match in super().verify(evidence, pair)
         ]
+
+
+class CrashingSound(Sound):
+    def fingerprint(self, video, start, end, role):
+        _crash()

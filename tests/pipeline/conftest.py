@@ -6,7 +6,7 @@ import pytest
 
 import vcd
 from tests.pipeline.barcode import Barcode, write
-from vcd.methods import method_named
+from vcd.methods.sound.method import Sound
 from vcd.settings.file import load_settings, merged
 
 _OPTIONS = "store", "ignore", "verdicts", "forget", "new_sources", "progress"
@@ -63,11 +63,11 @@ class Site:
 
 @pytest.fixture
 def use_method(monkeypatch):
-    def use(method):
+    def use(method, sound=Sound):
         for module in ("storage.store", "pipeline.fingerprint"):
             monkeypatch.setattr(
                 f"vcd.{module}.method_named",
-                lambda name: method_named(name) if name == "sound" else method,
+                lambda name: sound if name == "sound" else method,
             )
         monkeypatch.setattr("vcd.pipeline.unchanged.source_digest", lambda _: method.__name__)
 

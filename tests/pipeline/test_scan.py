@@ -129,7 +129,9 @@ def test_a_trained_codebook_ignores_names_and_stays_with_its_store(site):
     site.scan(site.folder / "second", method="minhash")
     write(site.archive / "more.mp4", (8, 0, 3))
     assert site.scan(method="minhash").fingerprinted == 1
-    first, second = (path.read_bytes() for path in site.folder.glob("*/store/*/codebook.npz"))
+    first, second = (
+        path.read_bytes() for path in site.folder.glob("*/store/minhash*/codebook.npz")
+    )
     assert first == second
 
 

@@ -9,6 +9,12 @@ import pytest
 import vcd
 from tests.guide.footage import write
 from tests.methods.sound.recordings import OFFER, PRICES, music, part, save, silence, speech
+from tests.pipeline import barcode
+from vcd.media.identity import content_id, full_id
+from vcd.storage.folder import Folder
+from vcd.storage.listing import walk
+from vcd.storage.ownership import claim
+from vcd.storage.store import KnownPath, known_paths
 
 SOFA, BANK, JINGLE, SONG = (1, 0, 8), (3, 0, 6), music(7, 3), music(8, 20)
 
@@ -38,6 +44,12 @@ def site(tmp_path_factory, spark):
     save(archive / "radio.flac", SONG, cheap)
     write(archive / "mute.mp4", (5, 0, 3))
     (archive / "empty.mp3").write_bytes(b"not sound at all")
+    # As 0.3.0 knew a file of sound: by a sample of its bytes.
+    claim(store := Folder(str(folder / "out/store")), "store")
+    claim(Folder(str(folder / "out")), "output")
+    radio = archive / "radio.flac"
+    facts = str(radio), radio.stat().st_size, next(walk(str(radio))).modified, content_id(radio)
+    known_paths(store).append_rows([KnownPath(*facts, run="2026")])
     vcd.scan(archive, queries, folder / "out", evidence="picture")
     before = (
         table(folder / "out", "matches"),
@@ -81,3 +93,13 @@ def test_files_of_sound_have_their_own_status(site):
     radio = files["radio.flac"]
     assert (radio["seconds"], radio["width"], radio["codec"]) == (28, None, "flac")
     assert radio["sound_tracks"] == ["flac, 1 channel"]
+    assert radio["content_id"] == full_id(radio["path"]) != content_id(radio["path"])
+
+
+def test_a_crash_in_the_sound_never_costs_the_picture(tmp_path, spark, use_method):
+    use_method(barcode.Barcode, barcode.CrashingSound)
+    query = barcode.write(tmp_path / "query.mp4", (1, 0, 4))
+    video = save(tmp_path / "video.mp4", music(1, 4), options=f"-i {query} -c:v copy")
+    assert vcd.scan(video, query, tmp_path / "out").matches == 1
+    (row,) = [row for row in table(tmp_path / "out", "files") if row["role"] == "archive"]
+    assert (row["status"], row["reason"][:30]) == ("ok", "its sound: the decoder crashed")

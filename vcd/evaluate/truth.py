@@ -6,6 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 from typing import Any
 
@@ -95,4 +97,4 @@ def _parts(path: str) -> list[str]:
 
 
 def _shared_ending(a: list[str], b: list[str]) -> int:
-    return len(posixpath.commonprefix([a[::-1], b[::-1]]))
+    return sum(takewhile(bool, map(eq, a[::-1], b[::-1], strict=False)))

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from vcd.match import EvidenceKind
 from vcd.media.probe import Probe
 from vcd.media.video import Video
 from vcd.methods.protocol import Fingerprint, Method
@@ -15,13 +16,15 @@ TRAINING_SECONDS, TRAINING_FILES = 240, 48
 _EXAMPLE_SECONDS = TRAINING_SECONDS / TRAINING_FILES
 
 
-def cuts(probe: Probe, length: float) -> list[float]:
+def cuts(probe: Probe, length: float, evidence: EvidenceKind = "picture") -> list[float]:
     """Where to split a video: on a fixed grid, but not far past a keyframe.
 
     Each stretch is decoded from the keyframe before it, which must not cost more than itself.
     """
-    keyframes = np.append(probe.keyframes["time"], np.inf)
     grid = _grid(probe.seconds, length)
+    if evidence == "sound":  # which decodes from any packet
+        return grid
+    keyframes = np.append(probe.keyframes["time"], np.inf)
     return [at for at in grid if keyframes[np.searchsorted(keyframes, at - length, "right")] <= at]
 
 

@@ -134,7 +134,7 @@ def _joined(
 
 
 def _fingerprints(method: Method, probed: _Probed, side: Role) -> list[Fingerprint]:
-    inner = cuts(probed.probe, method.settings.run.stretch_seconds)
+    inner = cuts(probed.probe, method.settings.run.stretch_seconds, method.evidence)
     with _reading(probed.path), probed.open() as video:
         spans = stretches(inner, probed.probe.seconds)
         return [method.fingerprint(video, start, end, side) for start, end in spans]

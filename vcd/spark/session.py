@@ -67,6 +67,8 @@ _ANY_MASTER = {
 _ONE_MACHINE = {
     "spark.sql.codegen.wholeStage": "false",
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.constraintPropagation.enabled": "false",
+    "spark.broadcast.compress": "false",
     "spark.python.unix.domain.socket.enabled": "true",
     "spark.python.unix.domain.socket.dir": "/tmp",  # the path of a socket must be short
     "spark.python.daemon.module": "vcd.spark.daemon",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from skimage.filters import gaussian
+from scipy.ndimage import gaussian_filter
 from skimage.segmentation import watershed
 
 from scripts.benchmark.runner import Found
@@ -16,7 +16,7 @@ _SMOOTHING = 6.0  # units; the best balance of precision and recall from 1 to 14
 
 def brightest_basin(similarity: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The rows and columns of the cells in the basin with the largest sum above the mean."""
-    basins = watershed(-gaussian(similarity, _SMOOTHING))
+    basins = watershed(-gaussian_filter(similarity, _SMOOTHING, mode="nearest"))
     sums = np.bincount(basins.ravel(), (similarity - similarity.mean()).ravel())
     rows, columns = np.nonzero(basins == max(np.unique(basins), key=lambda basin: sums[basin]))
     return rows, columns

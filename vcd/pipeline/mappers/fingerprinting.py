@@ -106,7 +106,7 @@ class Fingerprinting(Mapper[FileVisit, Read]):
         names = "seconds", "width", "height", "codec", "recorded_at"
         return row._replace(
             **{name: getattr(video.probe, name) for name in names},
-            cuts=cuts(video.probe, store.settings.run.stretch_seconds),
+            cuts=cuts(video.probe, store.settings.run.stretch_seconds, store.method.evidence),
             streams=video.streams.to_json(),
         )
 
