@@ -20,7 +20,7 @@ from vcd.settings import Settings
 from vcd.spans import length
 
 #: Peaks a second that are kept, and how many of them are in triples.
-DENSITIES: dict[Role, tuple[float, float]] = {"archive": (26, 14), "query": (45, 26)}
+DENSITIES: dict[Role, tuple[float, float]] = {"archive": (36, 22), "query": (55, 28)}
 _CONTEXT = 1.0  # seconds beyond a stretch, which its peaks depend on
 _FEWEST_PEAKS = 12
 _PICTURE_SECONDS = 0.2  # of decoding, that cost as much as a second of sound

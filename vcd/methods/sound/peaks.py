@@ -12,7 +12,7 @@ from vcd.methods.sound.spectrogram import BIN_HERTZ, FRAME, HOP, RATE, SILENCE, 
 
 TICKS = 250  # a second
 OCTAVE = 120  # steps of pitch
-LOWEST, HIGHEST = 250.0, 3600.0  # hertz
+LOWEST, HIGHEST = 55.0, 3600.0  # hertz
 PEAK = np.dtype([("tick", "<i4"), ("pitch", "<i2"), ("rank", "<f4")])
 
 _BATCH, _CONTEXT = 1024, 16  # frames that are analysed at once, and that they need on each side

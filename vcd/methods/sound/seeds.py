@@ -15,13 +15,13 @@ SEED = np.dtype(
 )
 Record = Any  # of a structured array, whose fields Numba gives as attributes
 _CELL, _LATE, _OFF_PITCH = 2, 6, 1  # ticks in a row of the map; and what a peak may be off by
-_PITCHES = 512
+_PITCHES = 1024
 _JITTER = 9.0  # ticks by which a triple's length may be off
 #: So many peaks on each side of a triple must hold so many hits, its own among them.
 _NEAR, _NEAR_HITS, _FAR, _FAR_HITS = 12, 5, 34, 12
 _WALK = 8 * TICKS  # each way
 _HIT, _MISS, _GIVE_UP = 1.3, 0.2, 8.0  # log likelihood ratios
-LEAST_SCORE = 22.0
+_WORTH_REFINING, LEAST_SCORE = 12.0, 22.0
 
 
 @compiled
@@ -112,6 +112,8 @@ def _grow(
             if back + on > seed.score:
                 at, speed = moved, own
                 seed.score, seed.first, seed.last = back + on, ticks[first], ticks[last]
+            if seed.score < _WORTH_REFINING:
+                return
     seed.query, seed.video, seed.speed, seed.shift = at, ticks[middle], speed, shift
 
 

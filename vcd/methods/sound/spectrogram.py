@@ -18,14 +18,19 @@ BANDS = np.concatenate([np.arange(120, 900, 9), 900 * 1.01 ** np.arange(131)])
 _OUTLINE_BANDS, _OUTLINE_FRAMES, _MASKING_FRAMES = 15, 17, 25
 _MASKED, _DYNAMIC_RANGE = 0.1, 1e-5  # shares of the power nearby, and of a frame's loudest band
 _BLANK = 0.01  # the variance of the levels in a frame that is half blank
+_IN_CACHE = 64  # frames that are transformed at a time
 _WINDOW = np.hanning(FRAME + 2)[1:-1].astype(np.float32)
 _WINDOW *= 2 / _WINDOW.sum()
 
 
 def power(samples: np.ndarray, starts: np.ndarray | slice = slice(None, None, HOP)) -> np.ndarray:
     """Frames by bins, for the frames that begin at these samples."""
-    spectra = fft.rfft(sliding_window_view(samples, FRAME)[starts] * _WINDOW)
-    return np.square(np.abs(spectra))
+    frames = sliding_window_view(samples, FRAME)[starts]
+    powers = np.empty((len(frames), FRAME // 2 + 1), np.float32)
+    for first in range(0, len(frames), _IN_CACHE):
+        part = slice(first, first + _IN_CACHE)
+        np.abs(fft.rfft(frames[part] * _WINDOW), out=powers[part])
+    return np.square(powers, out=powers)
 
 
 def band_powers(samples: np.ndarray, starts: np.ndarray, octaves: float) -> np.ndarray:

@@ -16,7 +16,7 @@ LONGEST, WIDEST = int(0.8 * TICKS), OCTAVE  # from a triple's first peak to the 
 SHORTEST, NEAREST = int(0.2 * TICKS), 4  # from the first to the last, and to the second
 
 _INTERVAL_BIN, _TIME_BINS, _REGISTER = 4, 10, OCTAVE // 2
-_INTERVALS, _REGISTERS = 2 * WIDEST // _INTERVAL_BIN + 1, 8
+_INTERVALS, _REGISTERS = 2 * WIDEST // _INTERVAL_BIN + 1, 13
 KEYS = _INTERVALS**2 * _TIME_BINS * _REGISTERS
 #: A query's triple: the time of its first peak, the ticks to its last, and its pitches' sum.
 POSTING = np.dtype([("tick", "<i4"), ("ticks", "<i2"), ("pitches", "<i2")])
@@ -25,15 +25,15 @@ TRIPLE = np.dtype([*POSTING.descr, ("key", "<i4"), ("middle", "<i4")])
 
 
 @leaf
-def shape_of(ticks: np.ndarray, pitches: np.ndarray, a: int, b: int, c: int) -> int:
-    """The key without its register, or -1 if these peaks make no triple."""
-    first, whole = ticks[b] - ticks[a], ticks[c] - ticks[a]
-    up, on = pitches[b] - pitches[a], pitches[c] - pitches[a]
-    if whole < SHORTEST or max(abs(up), abs(on)) < _INTERVAL_BIN:  # beeps say nothing
-        return -1
+def shape_of(first: int, whole: int, up: int, on: int) -> int:
+    """The key without its register, from the ticks and the intervals between the first peak and
+    the other two. It is -1 if they make no triple.
+    """
     middle = WIDEST + _INTERVAL_BIN // 2
     intervals = (up + middle) // _INTERVAL_BIN * _INTERVALS + (on + middle) // _INTERVAL_BIN
-    return (intervals * _TIME_BINS + int(first * _TIME_BINS / (whole + 1))) * _REGISTERS
+    place = int(np.float32(first * _TIME_BINS) / np.float32(whole + 1))
+    is_triple = (whole >= SHORTEST) & (max(abs(up), abs(on)) >= _INTERVAL_BIN)  # unlike beeps
+    return (intervals * _TIME_BINS + place) * _REGISTERS if is_triple else -1
 
 
 @leaf
@@ -71,14 +71,17 @@ def choose_partners(peaks: np.ndarray, most: float) -> np.ndarray:
 @compiled
 def stored_triples(ticks: np.ndarray, pitches: np.ndarray, partners: np.ndarray) -> np.ndarray:
     triples, count = np.empty(len(ticks) * PARTNERS * (PARTNERS - 1) // 2, TRIPLE), 0
-    for a in range(len(ticks)):
+    for a in np.flatnonzero(partners[:, 1]):
+        tick, pitch, register = ticks[a], pitches[a], register_of(pitches[a])
         for third in range(1, PARTNERS):
-            for second in range(third if partners[a, third] else 0):
-                b, c = a + np.int64(partners[a, second]), a + np.int64(partners[a, third])
-                shape, triple = shape_of(ticks, pitches, a, b, c), triples[count]
-                triple.tick, triple.ticks = ticks[a], ticks[c] - ticks[a]
-                triple.pitches = pitches[a] + pitches[b] + pitches[c]
-                triple.key, triple.middle = shape + register_of(pitches[a]), (a + c) // 2
+            c = a + np.int64(partners[a, third])  # or a itself, which makes no triple
+            whole, on = ticks[c] - tick, pitches[c] - pitch
+            for second in range(third):
+                b = a + np.int64(partners[a, second])
+                up, triple = pitches[b] - pitch, triples[count]
+                shape = shape_of(ticks[b] - tick, whole, up, on)
+                triple.tick, triple.ticks, triple.pitches = tick, whole, 3 * pitch + up + on
+                triple.key, triple.middle = shape + register, (a + c) // 2
                 count += shape >= 0
     return triples[:count]
 
@@ -104,7 +107,8 @@ def post_triples(ticks: np.ndarray, pitches: np.ndarray) -> tuple[np.ndarray, np
             for second in range(count):
                 for third in range(second + 1, count):
                     b, c = near[second], near[third]
-                    shape = shape_of(ticks, pitches, a, b, c)
+                    up, on = pitches[b] - pitches[a], pitches[c] - pitches[a]
+                    shape = shape_of(ticks[b] - ticks[a], ticks[c] - ticks[a], up, on)
                     if shape < 0 or ticks[c] - ticks[b] < NEAREST:
                         continue
                     for key in range(shape + lowest, shape + highest + 1):
