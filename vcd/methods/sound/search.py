@@ -10,7 +10,7 @@ from vcd.chunks import chunked
 from vcd.methods.protocol import Fingerprint
 from vcd.methods.sound.peaks import TICKS
 from vcd.methods.sound.seeds import find_seeds, map_peaks
-from vcd.methods.sound.triples import post_triples, stored_triples
+from vcd.methods.sound.triples import post_triples, triples_met
 from vcd.methods.sound.verify import Seeds
 
 _POSTED_PEAKS = 30_000  # at a time; their triples take about 25 MB
@@ -37,10 +37,12 @@ def seeds_by_pair(
         pitches, is_posted = (
             np.concatenate([own.peaks[name] for own in chunk]) for name in ("pitch", "is_posted")
         )
-        index = *post_triples(ticks[is_posted], pitches[is_posted]), map_peaks(ticks, pitches)
+        starts, postings = post_triples(ticks[is_posted], pitches[is_posted])
+        bits = map_peaks(ticks, pitches)
         for video in _tracks(videos):
             peaks = video.peaks["tick"], video.peaks["pitch"]
-            seeds = find_seeds(*index, *peaks, stored_triples(*peaks, video.peaks["partners"]))
+            triples = triples_met(*peaks, video.peaks["partners"], starts)
+            seeds = find_seeds(postings, bits, *peaks, triples)
             places = np.searchsorted(edges, seeds["query"], "right") - 1
             for place in set(places.tolist()):
                 query, own = chunk[place], seeds[places == place]

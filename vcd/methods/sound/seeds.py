@@ -144,7 +144,6 @@ def _may_be_one(triple: Record, posting: Record) -> bool:
 
 @compiled
 def find_seeds(
-    starts: np.ndarray,
     postings: np.ndarray,
     bits: np.ndarray,
     ticks: np.ndarray,
@@ -154,7 +153,7 @@ def find_seeds(
     """Between the posted and mapped peaks of some queries, and one track of the archive."""
     seeds, count, live = np.empty(16, SEED), 0, 0
     for triple in triples:
-        for n in range(starts[triple.key], starts[triple.key + 1]):
+        for n in range(triple.first, triple.beyond):
             if not _may_be_one(triple, postings[n]):
                 continue
             line, middle = _line_through(triple, postings[n]), triple.middle

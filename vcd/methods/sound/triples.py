@@ -20,8 +20,8 @@ _INTERVALS, _REGISTERS = 2 * WIDEST // _INTERVAL_BIN + 1, 13
 KEYS = _INTERVALS**2 * _TIME_BINS * _REGISTERS
 #: A query's triple: the time of its first peak, the ticks to its last, and its pitches' sum.
 POSTING = np.dtype([("tick", "<i4"), ("ticks", "<i2"), ("pitches", "<i2")])
-#: An archive's triple, with its key and the number of the peak halfway through it.
-TRIPLE = np.dtype([*POSTING.descr, ("key", "<i4"), ("middle", "<i4")])
+#: An archive's triple, with the range of its key's postings, and the number of its middle peak.
+TRIPLE = np.dtype([*POSTING.descr, ("first", "<u4"), ("beyond", "<u4"), ("middle", "<i4")])
 
 
 @leaf
@@ -69,20 +69,28 @@ def choose_partners(peaks: np.ndarray, most: float) -> np.ndarray:
 
 
 @compiled
-def stored_triples(ticks: np.ndarray, pitches: np.ndarray, partners: np.ndarray) -> np.ndarray:
+def triples_met(
+    ticks: np.ndarray, pitches: np.ndarray, partners: np.ndarray, starts: np.ndarray
+) -> np.ndarray:
+    """Those of an archive's triples whose keys have postings."""
     triples, count = np.empty(len(ticks) * PARTNERS * (PARTNERS - 1) // 2, TRIPLE), 0
-    for a in np.flatnonzero(partners[:, 1]):
+    for a in range(np.uint64(len(ticks))):  # unsigned, so that no index is checked for its sign
+        if not partners[a, 1]:
+            continue
         tick, pitch, register = ticks[a], pitches[a], register_of(pitches[a])
         for third in range(1, PARTNERS):
-            c = a + np.int64(partners[a, third])  # or a itself, which makes no triple
+            c = a + partners[a, third]  # or a itself, which makes no triple
             whole, on = ticks[c] - tick, pitches[c] - pitch
             for second in range(third):
-                b = a + np.int64(partners[a, second])
-                up, triple = pitches[b] - pitch, triples[count]
+                b = a + partners[a, second]
+                up = pitches[b] - pitch
                 shape = shape_of(ticks[b] - tick, whole, up, on)
-                triple.tick, triple.ticks, triple.pitches = tick, whole, 3 * pitch + up + on
-                triple.key, triple.middle = shape + register, (a + c) // 2
-                count += shape >= 0
+                key = np.uint64(shape + register)
+                if shape >= 0 and starts[key] < starts[key + np.uint64(1)]:
+                    triple = triples[count]
+                    triple.tick, triple.ticks, triple.pitches = tick, whole, 3 * pitch + up + on
+                    triple.first, triple.beyond = starts[key], starts[key + np.uint64(1)]
+                    triple.middle, count = (a + c) // 2, count + 1
     return triples[:count]
 
 
