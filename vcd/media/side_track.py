@@ -64,7 +64,7 @@ def _on_the_clock(
 ) -> Iterator[tuple[av.Packet, float]]:
     probe, tick = video.probe, float(track.stream.time_base or 1)
     may_jump = track.is_stream or len(probe.offsets) > 1
-    following = float(probe.keyframes["time"][keyframe])
+    following = float(probe.keyframes["time"][keyframe]) if keyframe else 0.0
     offsets, earliest, latest = [probe.offsets[0][1]], -math.inf, probe.seconds + _LONGEST_PAUSE
     valid = range(0)
     for packet in track.packets():
@@ -87,7 +87,7 @@ def _surroundings(video: Video, position: int) -> tuple[list[float], float, floa
     times, numbers, positions = (probe.keyframes[name] for name in ("time", "number", "position"))
     after = bisect_right(positions, position)
     is_last = after == len(times)
-    earliest = times[max(after - 1, 0)] - _INTERLEAVING
+    earliest = (times[after - 1] if after else 0.0) - _INTERLEAVING
     latest = (probe.seconds if is_last else times[after]) + _INTERLEAVING
     first, beyond = max(bisect_right(times, earliest) - 1, 0), bisect_right(times, latest)
     low = bisect_right(probe.offsets, (numbers[first], math.inf)) - 1

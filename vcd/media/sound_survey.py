@@ -31,19 +31,22 @@ def survey_sound(
     """On the picture's clock if there is one. Knowing the `picture` saves a pass over the file."""
     with closing(ByteSource(path, heartbeat)) as source:
         with closing(Track(source, NO_PICTURE)) as track:
-            if not track.container.streams.video:
-                return _without_picture(track)
-        with suppress(VideoError, NotVideo):
-            picture = picture or survey(source, programme)
-        if not picture:
+            streams = track.container.streams
+            may_have_picture, has_one_track = bool(streams.video), len(streams) == 1
+        if may_have_picture:
+            with suppress(VideoError, NotVideo):
+                picture = picture or survey(source, programme)
+        if not (probe := picture):
             with closing(Track(source, NO_PICTURE)) as track:
-                return _without_picture(track)
-    with Video(path, picture, heartbeat) as video:
+                probe = _without_picture(track)
+    if has_one_track:
+        return probe
+    with Video(path, probe, heartbeat) as video:
         if not video.sound_tracks:
             raise NotVideo("no sound")
-        tails = (timed_packets(video, n, heartbeat, picture.seconds) for n in video.sound_tracks)
+        tails = (timed_packets(video, n, heartbeat, probe.seconds) for n in video.sound_tracks)
         check_length(end := max((time for _, time in chain(*tails)), default=0.0))
-    return replace(picture, seconds=end) if end > picture.seconds + _OVERHANG else picture
+    return replace(probe, seconds=end) if end > probe.seconds + _OVERHANG else probe
 
 
 def _without_picture(track: Track) -> Probe:
@@ -68,8 +71,18 @@ def _without_picture(track: Track) -> Probe:
         end = time + (packet.duration or 0) * tick
     if end <= 0:
         track.refuse("no sound could be read: the data is missing or damaged")
+    # Reckoned from the bytes, as when the links of a chained Ogg differ in their rate.
+    whole = end * track.source.size / (packet.pos or track.source.size)
     return Probe(
-        *(end, 0.0, 0, 0, context.codec.canonical_name, 0.0, recorded_at(track), (), NO_PICTURE),
+        seconds=end,
+        start=0.0,
+        width=0,
+        height=0,
+        codec=context.codec.canonical_name,
+        frame_rate=0.0,
+        recorded_at=recorded_at(track),
+        damage=((end, whole),) if track.ends_in_errors else (),
+        track=NO_PICTURE,
         orientation=Orientation(False, False, False),
         pixel_shape=None,
         fields=False,

@@ -21,6 +21,7 @@ from vcd.media.source import ByteSource
 
 _NO_OTHER_FILES = {"protocol_whitelist": "none"}
 _NO_DECODING = {"codec_whitelist": "none"}  # FFmpeg would decode some frames just to describe them
+_TIMED_BY_DECODING = ("aac", "loas")  # their packets have no times until the rate is known
 _TEXT_ART = ("tty", "bin", "xbin", "adf", "idf")
 _ERRORS_IN_A_ROW = 1000
 _PACKETS_TO_COMPARE = 2000
@@ -39,6 +40,9 @@ class Track:
         self.source, self._wants_sound = source, index == NO_PICTURE
         self.container = self._open(_NO_DECODING)
         self.format = self.container.format.name
+        if self._wants_sound and self.format in _TIMED_BY_DECODING:
+            self.container.close()
+            self.container = self._open({})
         self.is_mp4 = self.format.startswith("mov,")
         flags = FormatFlags(self.container.format.flags)
         self.is_bare = FormatFlags.no_timestamps in flags  # a codec's output, in no container
@@ -51,6 +55,7 @@ class Track:
         self.programme = next(holding, None)
         self.is_multiplex = self.programme is not None and len(self.programmes) > 1
         self.tick = float(self.stream.time_base or 1)
+        self.ends_in_errors = False  # as far as its packets have been read
         self.other_bytes = 0  # of the other tracks' packets that have gone by
         # PyAV has FFmpeg guess missing stamps, which goes wrong for H.264 and where clocks jump.
         cast(Any, self.container).flags &= ~Flags.gen_pts.value
@@ -119,6 +124,7 @@ class Track:
                 failures += 1
             except IndexError:  # PyAV's way to end a file in which a new track has appeared
                 break
+        self.ends_in_errors = failures > 0
         self.source.check()
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from vcd.match import TIMES, Match
 from vcd.results.ignoring import without
 from vcd.spans import duration, gap_between, length, outside, share_of
 
-_OUT_OF_STEP = 0.6  # seconds between the picture's line and the sound's
+OUT_OF_STEP = 0.6  # seconds between the picture's line and the sound's
 _SHORTEST_REST = 2.0  # seconds of sound beyond a match of the pictures that make a row
 
 
@@ -18,7 +18,7 @@ def are_in_step(sound: Match, picture: Match) -> bool:
     if gap_between(sound.spans[1], picture.spans[1]) >= 0:
         return False
     shared = max(sound.video_start, picture.video_start), min(sound.video_end, picture.video_end)
-    return all(abs(sound.query_time(t) - picture.query_time(t)) <= _OUT_OF_STEP for t in shared)
+    return all(abs(sound.query_time(t) - picture.query_time(t)) <= OUT_OF_STEP for t in shared)
 
 
 def unexplained(sounds: Sequence[Match], pictures: Sequence[Match]) -> list[Match]:
@@ -38,15 +38,26 @@ def joined_evidence(pictures: Sequence[Match], sounds: Sequence[Match]) -> list[
     rows, left = [], list(sounds)
     for picture in pictures:
         own = [sound for sound in left if are_in_step(sound, picture)]
-        if picture.still and own:
-            left = [sound for sound in left if sound not in own]
-            rows += [_timed_by(picture, sound) for sound in own]
+        if picture.still and any(_fills(sound, picture) for sound in own):
+            left = [sound for sound in left if not _fills(sound, picture) or sound not in own]
+            rows += [_timed_by(picture, sound) for sound in own if _fills(sound, picture)]
             continue
         span = picture.spans[1]
-        if length(outside(span, (sound.spans[1] for sound in own))) <= duration(span) / 2:
+        if (
+            not picture.still
+            and length(outside(span, (sound.spans[1] for sound in own))) <= duration(span) / 2
+        ):
             picture = replace(picture, evidence="both", pitch=own[0].pitch)
         rows.append(picture)
     return [*rows, *unexplained(left, [row for row in rows if not row.still])]
+
+
+def _fills(sound: Match, still: Match) -> bool:
+    """Unlike a jingle that two slates share."""
+    return any(
+        length(outside(shown, [heard])) < max(_SHORTEST_REST / 2, duration(shown) / 10)
+        for shown, heard in zip(still.spans, sound.spans, strict=True)
+    )
 
 
 def _timed_by(still: Match, sound: Match) -> Match:

@@ -12,7 +12,7 @@ from vcd.match import SIDES
 from vcd.media.encoding import SOUND_RATE
 from vcd.media.sound import Sound
 from vcd.media.video import Video
-from vcd.methods.sound.comparison import is_audible
+from vcd.methods.sound.comparison import AUDIBLE, loudness
 from vcd.methods.sound.samples import SampleCache
 from vcd.methods.sound.spectrogram import detail
 from vcd.review.sides import times_at
@@ -83,7 +83,7 @@ def _choices(video: Video, row: Mapping[str, Any], side: str) -> list[Excerpt]:
             readable.append(Excerpt(track, (start, end), bands))
     if not readable:
         raise Unplayable(trouble)
-    return [excerpt for excerpt in readable if is_audible(excerpt.bands)] or readable
+    return [excerpt for excerpt in readable if loudness(excerpt.bands) > AUDIBLE] or readable
 
 
 def _likeness(ours: Excerpt, theirs: Excerpt) -> float:

@@ -29,7 +29,7 @@ _FORMATS = {
     "AAC, mono, 24 kHz": ("-b:a 64k -aac_coder fast", ".m4a"),
     "MP3, stereo, 44.1 kHz": ("-ac 2 -ar 44100 -b:a 128k", ".mp3"),
 }
-_STORED_HOURS, _RUNS, _COPIES = 50, 7, 30
+_STORED_HOURS, _RUNS, _COPIES = 50, 7, 90
 
 
 def fingerprint(library: Library) -> None:

@@ -37,7 +37,13 @@ def aired(path, sound, options="", late=0.0):
 
 @pytest.mark.parametrize(
     ("options", "late"),
-    [("-b:a 20k", 0), ("-af volume=-25dB", 0), ("-af highpass=300,lowpass=2500", 0), ("", 0.2)],
+    [
+        ("-b:a 20k", 0),
+        ("-af volume=-25dB", 0),
+        ("-af highpass=300,lowpass=2500", 0),
+        ("", 0.2),
+        ("", 0.55),
+    ],
 )
 def test_picture_and_sound_on_one_line_are_one_row(advert, folder, tmp_path, options, late):
     (match,) = vcd.compare(advert, aired(tmp_path / "tv.mp4", spoken(folder), options, late))
@@ -124,3 +130,30 @@ def test_a_fingerprint_does_not_depend_on_loudness(tmp_path):
             arrays = method.fingerprint(video, 0, 8, "archive").arrays
         peaks.append(set(zip(arrays["tick"].tolist(), arrays["pitch"].tolist(), strict=True)))
     assert len(peaks[0] & peaks[1]) > 0.8 * len(peaks[0]) > 100
+
+
+def test_a_copy_that_falls_silent_is_different(advert, folder, tmp_path):
+    sound = np.append(part(spoken(folder), 0, 1.4), silence(6.6))
+    assert [m.sound for m in vcd.compare(advert, aired(tmp_path / "tv.mp4", sound))] == [
+        "different"
+    ]
+
+
+def test_a_shared_second_track_hides_no_other_voice_over(tmp_path):
+    bed, masters = save(tmp_path / "bed.wav", music(1, 6)), []
+    for number, words in enumerate([OFFER, NEWS]):
+        mix = save(tmp_path / "mix.mp4", speech(tmp_path, words, 6), film=[(1, 0, 6)])
+        masters.append(
+            ffmpeg(tmp_path, f"-i {mix} -i {bed} -map 0 -map 1 -c:v copy", f"{number}.mp4")
+        )
+    assert [match.sound for match in vcd.compare(*masters)] == ["different"]
+
+
+def test_a_jingle_under_one_slate_is_no_airing(tmp_path):
+    ffmpeg(tmp_path, f"-i {write(tmp_path / 'film.mp4', ADVERT)} -frames 1", "slate.png")
+    videos = []
+    for seed in 2, 3:
+        sound = save(tmp_path / "sound.wav", music(seed, 5), music(1, 3))
+        videos.append(ffmpeg(tmp_path, f"-loop 1 -r 5 -i slate.png -i {sound} -t 8", f"{seed}.mp4"))
+    found = [(match.evidence, match.sound, match.still) for match in vcd.compare(*videos)]
+    assert sorted(found) == [("picture", "different", True), ("sound", "same", False)]

@@ -17,6 +17,7 @@ from tests.methods.sound.recordings import (
     tone,
 )
 from vcd.errors import UsageError
+from vcd.media.sound_survey import survey_sound
 from vcd.settings.file import load_settings
 
 SONG = music(1, 30)
@@ -43,6 +44,7 @@ def times(match):
         ("opus.ogg", "-c:a libopus -b:a 24k"),
         ("out of phase.wav", "-af 'pan=stereo|c0=c0|c1=-1*c0'"),
         ("radio.ts", "-c:a mp2"),
+        ("radio.aac", ""),
     ],
 )
 def test_sound_files_are_ordinary_files(clip, tmp_path, name, options):
@@ -114,7 +116,7 @@ def test_every_airing_and_every_repeat_is_a_row(clip, tmp_path):
     assert repeats[0] == pytest.approx([0, 8, 13, 21], abs=0.15)
 
 
-@pytest.mark.parametrize("name", ["long.mp3", "long.ogg", "long.flac", "long.ts"])
+@pytest.mark.parametrize("name", ["long.mp3", "long.ogg", "long.flac", "long.ts", "long.aac"])
 def test_a_copy_across_stretches_is_one_row_at_its_true_time(tmp_path, name):
     query = save(tmp_path / "query.wav", part(SONG, 2, 28))
     options = "-q:a 5" if name == "long.mp3" else ""
@@ -143,3 +145,23 @@ def test_sound_is_searched_beyond_the_last_picture(clip, tmp_path, frames):
     video = save(tmp_path / "cover.mp4", SONG, film=[(1, 0, frames / 12)])
     (match,) = vcd.compare(clip, video)
     assert times(match) == pytest.approx([0, 8, 10, 18], abs=0.1)
+
+
+def test_a_later_track_may_be_the_longest(clip, tmp_path):
+    inputs = f"-i {save(tmp_path / 'a.wav', music(2, 8))} -i {save(tmp_path / 'b.wav', SONG)}"
+    (match,) = vcd.compare(clip, ffmpeg(tmp_path, f"{inputs} -map 0 -map 1", "two.mka"))
+    assert times(match) == pytest.approx([0, 8, 10, 18], abs=0.1)
+
+
+def test_sound_long_before_the_first_picture_keeps_its_time(clip, tmp_path):
+    video = save(tmp_path / "video.mp4", CLIP, music(2, 3), film=[(1, 0, 4)])
+    inputs = f"-i {video} -itsoffset 7 -i {video} -map 1:v -map 0:a -c copy"
+    (match,) = vcd.compare(clip, ffmpeg(tmp_path, inputs, "late.ts"))
+    assert times(match) == pytest.approx([0, 8, 0, 8], abs=0.15)
+
+
+def test_what_cannot_be_read_of_a_chained_ogg_is_damage(tmp_path):
+    links = (save(tmp_path / "a.ogg", CLIP, options=f"-ac {n}").read_bytes() for n in (1, 2))
+    (tmp_path / "chain.ogg").write_bytes(b"".join(links))
+    ((start, end),) = survey_sound(str(tmp_path / "chain.ogg")).damage
+    assert start == pytest.approx(8, abs=0.1) and end > 12

@@ -12,7 +12,7 @@ from vcd.spans import Span, duration, gap_between
 REACH = 4  # frames by which a path may stray from the line, either way
 _MARGIN = 3.0  # seconds beyond a run that must be seen, to know that it has ended
 _CONTEXT = 12  # frames on each side that a frame's detail depends on
-_LEAST_BAR, _BAR = 0.04, 0.2  # the likeness that gains nothing; and as a share of the usual
+_LEAST_BAR = 0.04  # the likeness that gains nothing
 _LONGEST_LAPSE = 2.0  # seconds without likeness that a run goes through
 _SLIP = 4.0  # frames of the usual likeness that it costs to stray by one
 _LONGEST_BLANK = 2.0  # seconds of shared silence, at either end, that count as part of a copy
@@ -108,7 +108,8 @@ def runs_through(tracks: Tracks, line: Line, seen: Span, bounds: Span) -> list[R
 
 
 def _runs(band: Band, usual: float) -> list[Run]:
-    bar = max(_LEAST_BAR, _BAR * usual)
+    # The closer a copy is, the less of a likeness beside it can be put down to noise.
+    bar = max(_LEAST_BAR, usual * (0.15 + usual / 4))
     # Shared silence gains a little, so that it stays with the sound beside it.
     gains = band.likeness - bar * (band.content[:, None] - 0.05)
     costs = Costs(*np.array([[bar * _LONGEST_LAPSE / STEP], [0], [_SLIP * usual]]))

@@ -15,9 +15,9 @@ _WITHIN, _SHORTEST = 1.0, 0.35  # within so many seconds, so many must differ
 _SMOOTHING = 25  # bands
 
 
-def is_audible(bands: np.ndarray) -> bool:
-    """A click, or the end of a neighbour's sound, is not enough."""
-    return bool((bands.sum(axis=1) > AUDIBLE).sum() * STEP >= min(_SHORTEST, len(bands) * STEP / 2))
+def loudness(bands: np.ndarray) -> float:
+    """The power that it reaches for as long as a word. A click is too short to count."""
+    return float(np.sort(bands.sum(axis=1))[-1 - min(round(_SHORTEST / STEP), len(bands) // 2)])
 
 
 def frames_in(span: Span) -> np.ndarray:

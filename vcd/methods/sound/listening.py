@@ -11,16 +11,16 @@ import numpy as np
 from vcd.match import Match
 from vcd.media.video import Video
 from vcd.methods.sound.alignment import Band, Line, Tracks, runs_through
-from vcd.methods.sound.comparison import differences, frames_in, is_audible
+from vcd.methods.sound.comparison import AUDIBLE, differences, frames_in, loudness
 from vcd.methods.sound.proof import proven
 from vcd.methods.sound.samples import SampleCache
 from vcd.methods.sound.spectrogram import STEP
 from vcd.methods.sound.verify import as_match
-from vcd.results.evidence import are_in_step
+from vcd.results.evidence import OUT_OF_STEP, are_in_step
 from vcd.spans import Span, duration, length, outside, united
 
 _PIECE = 30.0  # seconds that keep one lag
-_OUT_OF_STEP = round(0.45 / STEP)  # frames
+_REACH = math.ceil(OUT_OF_STEP / STEP) + 1  # frames
 _RIM = 0.25  # seconds at each end, where the sound may be a neighbour's
 _AGREES = 0.25  # the likeness of sound that bears a picture out
 _MUTED = 10 ** (-45 / 10)  # of the query's power, for sound that does not agree
@@ -75,10 +75,10 @@ class Listener:
         if not theirs:
             is_lost = any(track.is_damaged(match.video_span(*span)) for track in self._theirs)
             return None if is_lost else _Heard([span], is_silent=True)
-        fits = [
-            (*max(self._fits(tracks, match, span)), tracks)
-            for tracks in map(Tracks._make, product(ours, theirs))
-        ]
+        # A further track, such as one of music and effects, must not vouch for the main ones.
+        main = next(iter(ours)), next(iter(theirs))
+        pairs = (Tracks(a, b) for a, b in product(ours, theirs) if a in main or b in main)
+        fits = [(*max(self._fits(tracks, match, span)), tracks) for tracks in pairs]
         fits.sort(key=lambda fit: -fit[0])
         likeness, line, tracks = fits[0]
         if likeness < _AGREES and max(theirs.values()) < _MUTED * max(ours.values()):
@@ -103,10 +103,10 @@ class Listener:
                 guesses.add((round(own.speed, 4), (own.pitch or 0) / 12))
         for speed, octaves in guesses or [(1.0, 0.0)]:
             line = Line(middle, match.video_time(middle), direction * speed, octaves)
-            yield Band.along(tracks, line, span, _OUT_OF_STEP).best_lag()
+            yield Band.along(tracks, line, span, _REACH).best_lag()
 
 
 def _audible(tracks: list[SampleCache], span: Span) -> dict[SampleCache, float]:
-    """With the usual power of each."""
-    bands = ((track, track.bands(frames_in(span))) for track in tracks)
-    return {t: float(np.quantile(own.sum(axis=1), 0.8)) for t, own in bands if is_audible(own)}
+    """With the loudness of each."""
+    levels = ((track, loudness(track.bands(frames_in(span)))) for track in tracks)
+    return {track: level for track, level in levels if level > AUDIBLE}
