@@ -11,6 +11,7 @@ from vcd.spans import Span, duration, gap_between
 
 REACH = 4  # frames by which a path may stray from the line, either way
 _MARGIN = 3.0  # seconds beyond a run that must be seen, to know that it has ended
+_RIM = 0.25  # seconds
 _CONTEXT = 12  # frames on each side that a frame's detail depends on
 _LEAST_BAR = 0.04  # the likeness that gains nothing
 _LONGEST_LAPSE = 2.0  # seconds without likeness that a run goes through
@@ -96,15 +97,27 @@ def runs_through(tracks: Tracks, line: Line, seen: Span, bounds: Span) -> list[R
         runs = [run for run in _runs(band, usual) if gap_between(run.span, seen) < 0]
         if not runs:
             break
+        longest = max(runs, key=lambda run: run.seconds)
+        if longest.likeness > 1.5 * usual:  # only a part of what was seen is a copy
+            usual = longest.likeness
+            continue
         start, end = runs[0].span[0], runs[-1].span[1]
         goes_back = start - span[0] < _MARGIN - STEP and span[0] > first + STEP
         goes_on = span[1] - end < _MARGIN - STEP and span[1] < last - STEP
         if not (goes_back or goes_on):
-            return runs
+            return [_to_the_ends(run, first, last) for run in runs]
         further = max(duration(span) / 2, _MARGIN)
         span = span[0] - further * goes_back, span[1] + further * goes_on
-        line = max(runs, key=lambda run: run.seconds).line
+        line = longest.line
     return []
+
+
+def _to_the_ends(run: Run, first: float, last: float) -> Run:
+    """Near the end of a file, frames take in the silence beyond it and so lose their likeness."""
+    start, end = run.span
+    return run._replace(
+        span=(first if start < first + _RIM else start, last if end > last - _RIM else end)
+    )
 
 
 def _runs(band: Band, usual: float) -> list[Run]:
