@@ -18,6 +18,9 @@ SCHEMAS = {
     "history": schemas.HISTORY,
     "files": schemas.FILES,
     "groups": schemas.GROUPS,
+    "claims": schemas.CLAIMS,
+    "airings": schemas.AIRINGS,
+    "repeats": schemas.REPEATS,
     "runs": schemas.RUNS,
 }
 ROWS_A_FILE = 2_000_000

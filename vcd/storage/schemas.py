@@ -66,6 +66,65 @@ FILES = pa.schema(
         ("sound_tracks", pa.list_(pa.string())),
         ("subtitle_tracks", pa.list_(pa.string())),
         ("programmes", pa.int32()),
+        ("channel", pa.string()),
+        ("time_source", pa.string()),
+        ("dropouts", pa.list_(pa.struct({"at": pa.float64(), "seconds": pa.float64()}))),
+    ]
+)
+
+CLAIMS = pa.schema(
+    [
+        ("query", pa.string()),
+        ("video", pa.string()),
+        ("seconds", pa.float64()),
+        ("pieces", pa.int32()),
+        ("query_share", pa.float64()),
+        ("video_share", pa.float64()),
+        ("evidence", pa.string()),
+        ("score", pa.float64()),
+        ("verdict", pa.string()),
+        ("first_seen", INSTANT),
+        ("query_id", pa.string()),
+        ("video_id", pa.string()),
+        ("query_programme", pa.int32()),
+        ("video_programme", pa.int32()),
+    ]
+)
+
+AIRINGS = pa.schema(
+    [
+        ("channel", pa.string()),
+        ("query", pa.string()),
+        ("aired_at", INSTANT),
+        ("seconds", pa.float64()),
+        ("status", pa.string()),
+        ("booked_at", INSTANT),
+        ("reason", pa.string()),
+        ("query_seconds", pa.float64()),
+        ("differs_start", pa.float64()),
+        ("differs_end", pa.float64()),
+        *((f"differs_{edge}", pa.float64()) for edge in Box._fields),
+        ("time_source", pa.string()),
+        ("video", pa.string()),
+        ("video_start", pa.float64()),
+        ("video_programme", pa.int32()),
+        ("score", pa.float64()),
+        ("verdict", pa.string()),
+    ]
+)
+
+REPEATS = pa.schema(
+    [
+        ("repeat", pa.int32()),
+        ("occurrences", pa.int32()),
+        ("seconds", pa.float64()),
+        ("video", pa.string()),
+        ("video_start", pa.float64()),
+        ("video_end", pa.float64()),
+        ("video_programme", pa.int32()),
+        ("video_id", pa.string()),
+        ("channel", pa.string()),
+        ("aired_at", INSTANT),
     ]
 )
 
@@ -105,7 +164,8 @@ ADDED_COLUMNS = {
     **dict.fromkeys(
         ["matches", "history"], "query_programme video_programme backwards evidence sound pitch"
     ),
-    "files": "frame_rate bit_depth hdr sound_tracks subtitle_tracks programmes",
+    "files": "frame_rate bit_depth hdr sound_tracks subtitle_tracks programmes "
+    "channel time_source dropouts",
     "groups": "reason",
     "runs": "keys_shuffled",
 }
