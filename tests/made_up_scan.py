@@ -45,3 +45,10 @@ def write_scan(out, matches, files=(), groups=()):
 def verdict_for(judged, row):
     match = Match(*(row[name] for name in TIMES), row["score"])
     return Verdicts(judged).on(programme_id(row, "query"), programme_id(row, "video"), match)
+
+
+def write_table(out, name, rows):
+    """Adds a table to a scan, or replaces one."""
+    (out / name).mkdir(parents=True, exist_ok=True)
+    table = pa.Table.from_pylist(rows, getattr(schemas, name.upper()))
+    pq.write_table(table, out / name / f"{name}.parquet")

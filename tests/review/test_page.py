@@ -122,7 +122,7 @@ def test_file_names_stay_text(page, tmp_path):
 def test_ten_thousand_matches_put_only_a_screenful_in_the_page(page, tmp_path):
     show(page, tmp_path, [match(f"q{n // 50}", f"v{n}") for n in range(10_000)], pictures=2)
     assert len(listed(page)) < 50
-    expect(page.locator("footer")).to_contain_text("Pictures are shown for only the best 2.")
+    expect(page.locator("#limit")).to_contain_text("Pictures are shown for only 2 matches.")
     page.locator("#list").evaluate("list => list.scrollTop = list.scrollHeight")
     page.click("text=v9999")
     expect(page.locator("#video-name")).to_have_text("v9999")

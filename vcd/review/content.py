@@ -2,12 +2,15 @@
 
 import hashlib
 import json
+import shlex
 from collections import Counter, defaultdict
 from datetime import UTC, datetime, tzinfo
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from vcd.match import SIDES, TIMES, programme_id
+from vcd.review.links import linked_airings, linked_claims
+from vcd.storage.locations import located
 from vcd.storage.output import read_rows
 from vcd.storage.schemas import Row
 from vcd.wording import edit_of, short_names
@@ -17,6 +20,15 @@ _COPIED = (
     *("query_covered", "best", "tied_with", "verdict", "backwards"),
     *("evidence", "sound", "pitch"),
 )
+_OF_CLAIMS = (
+    *("query", "video", "query_programme", "video_programme", "matches"),
+    *("seconds", "pieces", "query_share", "video_share", "evidence"),
+)
+_OF_AIRINGS = (
+    *("channel", "query", "video_programme", "matches", "status", "reason"),
+    *("aired_at", "booked_at", "time_source", "seconds", "query_seconds"),
+)
+_OF_REPEATS = ("video", "video_start", "video_end", "video_programme", "channel", "aired_at")
 _WORST_FIRST = ("failed", "partial", "skipped")
 
 
@@ -28,13 +40,17 @@ def key_of(row: Row) -> str:
 
 
 def page_content(out: str, matches: list[Row]) -> dict[str, Any]:
-    files = read_rows(out, "files", ["path", "role", "status", "reason"])
+    files = read_rows(out, "files", ["path", "role", "status", "reason", "channel"])
     # A run that did not finish has not replaced the tables.
     runs = [
         run for run in read_rows(out, "runs", needed=False) if not run["error"] and run["finished"]
     ]
     last_start = max((run["started"] for run in runs), default=None)
     members = read_rows(out, "groups", needed=False)
+    channels = {file["path"]: file["channel"] for file in files if file["channel"]}
+    claims = linked_claims(read_rows(out, "claims", needed=False), matches)
+    airings = linked_airings(read_rows(out, "airings", needed=False), matches, channels)
+    occurrences = read_rows(out, "repeats", needed=False)
     names: dict[str, str] = {}
     for role in ("ignore", "query", "archive"):
         names |= short_names(file["path"] for file in files if file["role"] == role)
@@ -43,14 +59,18 @@ def page_content(out: str, matches: list[Row]) -> dict[str, Any]:
     troubled = [file for file in files if file["status"] in _WORST_FIRST]
     troubled.sort(key=lambda file: (_WORST_FIRST.index(file["status"]), file["path"]))
     named = {row[side] for row in matches for side in ("query", "video")}
-    named.update((row["video"] for row in members), (file["path"] for file in troubled))
+    named.update(row["video"] for row in members + occurrences)
+    named.update((row["query"] for row in airings), (file["path"] for file in troubled))
     return {
         "scanned": _written(last_start, zone),
         "statuses": Counter(file["status"] for file in files),
         "names": {path: names.get(path, path) for path in named},
         "matches": [_match(row, last_start, zone) for row in matches],
+        "claims": [_shown(row, _OF_CLAIMS, zone) for row in claims],
+        "airings": [_shown(row, _OF_AIRINGS, zone) for row in airings],
         "files": troubled,
         "groups": _groups(members),
+        "repeats": _repeats(occurrences, out, zone),
     }
 
 
@@ -84,6 +104,31 @@ def _groups(members: list[Row]) -> list[Row]:
         for number, group in groups.items()
     ]
     return sorted(listed, key=lambda group: -group["saving"])
+
+
+def _repeats(occurrences: list[Row], out: str, zone: tzinfo) -> list[Row]:
+    """Each stretch once, with its occurrences in the table's order."""
+    repeats = defaultdict(list)
+    for row in occurrences:
+        repeats[row["repeat"]].append(row)
+    quoted = shlex.quote(located(out, "output"))
+    return [
+        {
+            "number": number,
+            "seconds": rows[0]["seconds"],
+            "command": f"vcd clip {quoted} {number} --to repeat-{number}.mp4",
+            "occurrences": [_shown(row, _OF_REPEATS, zone) for row in rows],
+        }
+        for number, rows in sorted(repeats.items())
+    ]
+
+
+def _shown(row: Row, columns: tuple[str, ...], zone: tzinfo) -> Row:
+    return {
+        name: _written(value, zone) if isinstance(value, datetime) else value
+        for name in columns
+        if (value := row[name]) is not None
+    }
 
 
 def _written(instant: datetime | None, zone: tzinfo) -> str | None:

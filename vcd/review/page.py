@@ -20,12 +20,14 @@ _MOST_THREADS = 8
 
 
 def write_report(out: str, folder: Path | None, pictures: int, progress: Progress = silent) -> Path:
-    """Previews go to the best `pictures` matches, those without a verdict first."""
+    """Previews go to `pictures` matches: the unjudged first, in the order of the page."""
     matches = sorted(read_rows(out, "matches"), key=lambda row: -row["score"])
     content = page_content(out, matches)
     folder = folder or beside_tables(out, "report")
     claim_folder(folder, "report")
-    chosen = sorted(matches, key=lambda row: bool(row.get("verdict")))[:pictures]
+    leading = [place for row in content["airings"] + content["claims"] for place in row["matches"]]
+    in_order = (matches[place] for place in dict.fromkeys([*leading, *range(len(matches))]))
+    chosen = sorted(in_order, key=lambda row: bool(row.get("verdict")))[:pictures]
     previews = _draw_all(chosen, folder / "pictures", progress)
     content["pictures"] = {key: each.trouble for key, each in previews.items()}
     content["sounds"] = {key: each.sounds for key, each in previews.items()}

@@ -11,9 +11,23 @@ function element(tag, properties, ...children) {
 
 const nameOf = (path) => (Object.hasOwn(content.names, path) ? content.names[path] : path);
 const nameTag = (path) => element("bdi", { className: "name", title: path }, nameOf(path));
+const note = (text) => element("span", { className: "name quiet", title: text }, text);
+const programmeNote = (number) => number != null && note(`programme ${number}`);
+const joined = (...facts) => facts.filter(Boolean).join(" · ");
+const factsLine = (...facts) => element("p", { className: "quiet" }, joined(...facts));
+const searchable = (text) => text.normalize().toLowerCase();
+const wordsIn = (input) => searchable(input.value).split(/\s+/);
+const stepKeys = (step) => ({ arrowdown: () => step(1), arrowup: () => step(-1), j: () => step(1), k: () => step(-1) });
 const isSoundOnly = (match) => match.evidence === "sound";
 const percent = (share) => `${Math.round(100 * share)}%`;
 const counted = (n, one, many = `${one}s`) => `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
+
+// The style sheet colours it by its data.
+function badge(label, data) {
+  const made = element("span", { className: "badge" }, label);
+  Object.assign(made.dataset, data);
+  return made;
+}
 
 function clock(seconds) {
   const whole = Math.round(seconds);

@@ -1,12 +1,20 @@
-function showTab(name) {
+const overviews = { airings: new Overview(AIRINGS), claims: new Overview(CLAIMS) };
+let tab;
+
+// The matches of an `opened` claim or airing count as part of the tab that it is from.
+function showTab(name, opened = null) {
   stopSound();
+  tab = name;
+  for (const main of document.querySelectorAll("main")) main.hidden = main.id !== name;
   for (const button of document.querySelectorAll("[data-tab]")) {
-    button.ariaPressed = button.dataset.tab === name;
-    $(button.dataset.tab).hidden = button.dataset.tab !== name;
+    button.ariaPressed = button.dataset.tab === (opened?.from ?? name);
   }
-  drawLines();
+  setScope(opened);
+  matchList.reveal(current);
+  overviews[name]?.show();
 }
 
+const goBack = () => scope && showTab(scope.from);
 const step = (by) => select(shown[shown.indexOf(current) + by] ?? current);
 
 function countVerdicts() {
@@ -23,11 +31,9 @@ function judge(verdict) {
   step(verdict ? 1 : 0);
 }
 
-const KEYS = {
-  arrowdown: () => step(1),
-  arrowup: () => step(-1),
-  j: () => step(1),
-  k: () => step(-1),
+const MATCH_KEYS = {
+  ...stepKeys(step),
+  escape: goBack,
   arrowright: () => showMoment(moment + 1),
   arrowleft: () => showMoment(moment - 1),
   " ": togglePreview,
@@ -40,22 +46,31 @@ const KEYS = {
 
 document.onkeydown = (event) => {
   const key = event.key.toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey || $("matches").hidden) return;
-  if (key === "escape" || (key === "enter" && event.target === filters.text)) return event.target.blur();
-  const isTaken = event.target.matches("select, [type=search]")
-    || (key === " " && event.target.matches("button, input"))
+  const keys = tab === "matches" ? MATCH_KEYS : overviews[tab]?.keys;
+  if (event.ctrlKey || event.metaKey || event.altKey || !keys) return;
+  const isTyping = event.target.matches("select, [type=search]");
+  if ((isTyping && key === "escape") || (key === "enter" && event.target.type === "search")) return event.target.blur();
+  const isTaken = isTyping
+    || ([" ", "enter"].includes(key) && event.target.matches("button, input"))
     || (/left|right/.test(key) && event.target === filters.score);
-  if (isTaken || !KEYS[key]) return;
+  if (isTaken || !keys[key]) return;
   event.preventDefault();
-  if (!(event.repeat && "cnl".includes(key))) KEYS[key](); // a held key must not judge unseen matches
+  if (!(event.repeat && "cnl".includes(key))) keys[key](); // a held key must not judge unseen matches
 };
+
+// The second half of a double click on a row must not press the verdict that has taken its place.
+let clickedTab;
+addEventListener("click", (event) => {
+  if (event.detail < 2) clickedTab = tab;
+  else if (clickedTab !== tab) event.stopPropagation();
+}, { capture: true });
 
 // After the mouse has used a control, the keys belong to the review again.
 document.onclick = (event) => event.detail && event.target.closest("button, [type=checkbox]")?.blur();
 $("filters").onchange = (event) => event.target.matches("select") && event.target.blur();
 $("filters").oninput = applyFilters;
 $("filters").onsubmit = (event) => event.preventDefault();
-$("list").onscroll = onresize = drawLines;
+$("back").onclick = goBack;
 $("play").onclick = $("stage").onclick = togglePreview;
 for (const side of SIDES) $(`${side}-listen`).onclick = () => toggleSound(side);
 $("export-verdicts").onclick = exportVerdicts;
@@ -73,10 +88,10 @@ onbeforeunload = (event) => {
 const drawn = content.matches.filter((match) => match.key in content.pictures).length;
 if (drawn < content.matches.length) {
   $("limit").textContent = drawn
-    ? `Pictures are shown for only the best ${drawn.toLocaleString("en")}.`
+    ? `Pictures are shown for only ${counted(drawn, "match", "matches")}.`
     : "This report has no pictures.";
 }
 drawSheets();
 countVerdicts();
 applyFilters();
-showTab(content.groups.length ? "groups" : "matches");
+showTab(["groups", "repeats", "airings", "claims"].find((name) => content[name].length) ?? "matches");

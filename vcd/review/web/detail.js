@@ -21,7 +21,7 @@ function showMatch(match) {
   if (!match) return;
   $("score").textContent = match.score.toFixed(2);
   $("edit").textContent = match.edit;
-  $("facts").textContent = [
+  $("facts").textContent = joined(
     `${(match.video_end - match.video_start).toFixed(1)} s long`,
     EVIDENCE[match.evidence],
     SOUND[match.sound],
@@ -32,7 +32,7 @@ function showMatch(match) {
     match.tied_with && `${nameOf(match.tied_with)} fits as well`,
     match.aired_at && `aired ${match.aired_at}`,
     match.new ? "new in the last run" : `first seen ${match.first_seen}`,
-  ].filter(Boolean).join(" · ");
+  );
   for (const side of SIDES) $(`${side}-name`).replaceChildren(nameTag(match[side]));
   for (const button of document.querySelectorAll("button[data-verdict]")) {
     button.ariaPressed = button.dataset.verdict === match.verdict;

@@ -1,52 +1,55 @@
-// The filtered list. Only the lines in view exist as elements, however many matches there are.
-const LINE_HEIGHT = 48;
+// The filtered list of matches: all of them, or those of the claim or airing that was opened.
 const filters = $("filters").elements;
-const searchable = (text) => text.normalize().toLowerCase();
+const matchList = new Scroller($("list"), (line) => (line.key ? matchLine(line) : headingLine(line)));
 const isOutranked = (match) => match.best === false && !isSoundOnly(match) && match.verdict !== "not a copy";
 let shown = [];
-let lines = [];
+let scope = null; // what was opened: the tab it is `from`, its `matches` and how to `describe` it
 
 for (const match of content.matches) {
   match.names = searchable(`${nameOf(match.query)} ${nameOf(match.video)}`);
 }
 
+// Filters that were set for other matches would hide these.
+function setScope(opened) {
+  if (opened === scope) return;
+  scope = opened;
+  current = null;
+  $("filters").reset();
+  applyFilters();
+}
+
+function drawScope() {
+  $("scope").hidden = !scope;
+  if (!scope) return;
+  $("back").firstChild.data = `← All ${scope.from} `;
+  $("opened").replaceChildren(...scope.describe().filter(Boolean));
+}
+
 function applyFilters() {
-  const words = searchable(filters.text.value).split(/\s+/);
+  const matches = scope?.matches ?? content.matches;
+  const words = wordsIn(filters.text);
   const [least, verdict, side] = [+filters.score.value, filters.verdict.value, filters.group.value];
   const onlyNew = filters.fresh.checked;
   const onlyBest = filters.best.checked;
-  const passing = content.matches.filter((match) =>
+  const passing = matches.filter((match) =>
     match.score >= least && !(onlyBest && match.best === false)
     && (match.new || !onlyNew) && (verdict === "any" || verdict === match.verdict)
     && words.every((word) => match.names.includes(word)));
   const groups = grouped(passing, (match) => match[side]);
   shown = [...groups.values()].flat();
-  lines = [...groups].flatMap(([path, matches]) => [{ path, size: matches.length }, ...matches]);
+  matchList.fill([...groups].flatMap(([path, group]) => [{ path, size: group.length }, ...group]));
   filters.least.value = `≥ ${least.toFixed(2)}`;
-  $("rows").style.height = `${lines.length * LINE_HEIGHT}px`;
   $("count").textContent =
-    `${shown.length.toLocaleString("en")} of ${counted(content.matches.length, "match", "matches")}.`;
-  $("nothing").textContent = content.matches.length ? "No match passes the filters." : "No copies were found.";
+    `${shown.length.toLocaleString("en")} of ${counted(matches.length, "match", "matches")}.`;
+  const none = scope ? "There is no match to show." : "No copies were found.";
+  $("nothing").textContent = matches.length ? "No match passes the filters." : none;
   select(shown.includes(current) ? current : shown[0]);
 }
 
 function select(match) {
   showMatch(match);
-  const list = $("list");
-  const top = lines.indexOf(match) * LINE_HEIGHT;
-  const lowest = top + 2 * LINE_HEIGHT - list.clientHeight;
-  list.scrollTop = Math.min(top - LINE_HEIGHT, Math.max(list.scrollTop, lowest));
-  drawLines();
-}
-
-function drawLines() {
-  const first = Math.max(0, Math.floor($("list").scrollTop / LINE_HEIGHT) - 5);
-  const inView = lines.slice(first, first + Math.ceil(innerHeight / LINE_HEIGHT) + 10);
-  $("rows").replaceChildren(...inView.map((line, n) => {
-    const drawn = line.key ? matchLine(line) : headingLine(line);
-    drawn.style = `top:${(first + n) * LINE_HEIGHT}px;height:${LINE_HEIGHT}px`;
-    return drawn;
-  }));
+  drawScope();
+  matchList.reveal(match);
 }
 
 function headingLine({ path, size }) {
@@ -58,13 +61,11 @@ function matchLine(match) {
   const other = filters.group.value === "query" ? "video" : "query";
   const label = match.verdict || (isOutranked(match) && "outranked") || (match.tied_with && "tied")
     || (isSoundOnly(match) && "sound only") || (match.new && "new");
-  const badge = label && element("span", { className: "badge" }, label);
-  if (badge) badge.dataset.verdict = match.verdict;
   return element(
     "div",
     { className: "match", ariaCurrent: match === current, onclick: () => select(match) },
     element("b", {}, match.score.toFixed(2)),
     element("div", {}, nameTag(match[other]), element("span", { className: "quiet" }, stretch(match, "video"))),
-    badge,
+    label && badge(label, { verdict: match.verdict }),
   );
 }

@@ -1,35 +1,48 @@
-// The tabs for duplicates and for files that were not read whole.
+// The tabs for duplicates, for repeats and for files that were not read whole.
 const PAGE = 200;
+const FIRST_OCCURRENCES = 5; // an ident may recur hundreds of times
 
 function size(bytes) {
   const power = Math.min(5, Math.floor(Math.log10(Math.max(1, bytes)) / 3));
   return `${(bytes / 1000 ** power).toFixed(power ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB", "PB"][power]}`;
 }
 
-function appendPaged(parent, items, draw, from = 0) {
-  parent.append(...items.slice(from, from + PAGE).map(draw));
-  const left = items.length - from - PAGE;
+function appendPaged(parent, items, draw, count = PAGE) {
+  parent.append(...items.slice(0, count).map(draw));
+  const left = items.length - count;
   if (left <= 0) return;
   const more = element("button", {}, `Show more (${left.toLocaleString("en")} left)`);
   more.onclick = () => {
     more.remove();
-    appendPaged(parent, items, draw, from + PAGE);
+    appendPaged(parent, items.slice(count), draw);
   };
   parent.append(more);
 }
 
 function entry(status, path, ...notes) {
-  const quiet = notes.map((note) => element("span", { className: "quiet" }, note));
-  const badge = element("span", { className: `badge ${status}` }, status);
-  return element("div", { className: "entry" }, badge, nameTag(path), ...quiet);
+  const quiet = notes.map((text) => element("span", { className: "quiet" }, text));
+  return element("div", { className: "entry" }, badge(status, { status }), nameTag(path), ...quiet);
 }
 
 function memberEntry(member) {
   const picture = member.width && `${member.width}×${member.height}`;
-  const facts = [picture, clock(member.seconds), size(member.bytes)].filter(Boolean).join(" · ");
+  const facts = joined(picture, clock(member.seconds), size(member.bytes));
   const cover = member.keep ? "" : `${percent(member.covered)} is in ${nameOf(member.kept_as) ?? "a kept copy"}`;
   const reason = member.reason ?? cover; // format 1 has no reasons
   return entry(member.keep ? "keep" : "spare", member.video, reason, facts);
+}
+
+function occurrenceEntry(occurrence) {
+  const { video, video_programme, channel, aired_at } = occurrence;
+  const file = element("div", {}, nameTag(video), programmeNote(video_programme));
+  return element("div", { className: "entry" }, file, factsLine(aired_at && channel, aired_at), factsLine(stretch(occurrence, "video")));
+}
+
+function repeatCard({ number, seconds, command, occurrences }) {
+  const title = joined(`Repeat ${number}`, `${seconds.toFixed(1)} s`, counted(occurrences.length, "occurrence"));
+  const card = element("section", {}, element("h3", {}, title), element("code", {}, command));
+  appendPaged(card, occurrences, occurrenceEntry, FIRST_OCCURRENCES);
+  return card;
 }
 
 function drawSheets() {
@@ -52,4 +65,10 @@ function drawSheets() {
     appendPaged(card, group.members, memberEntry);
     return card;
   });
+
+  $("repeats").append(
+    element("h2", {}, counted(content.repeats.length, "stretch recurs", "stretches recur")),
+    element("p", { className: "quiet" }, "The command saves a stretch as a clip, for --queries or --ignore."),
+  );
+  appendPaged($("repeats"), content.repeats, repeatCard);
 }
