@@ -55,6 +55,13 @@ def stage_files(run: Run, catalog: Catalog, unverified: Table | None) -> tuple[S
         {name: F.expr(f"if(content_id is null, null, {sql})") for name, sql in known.items()}
     )
     count = file_count(user_table(run.home, "files"), catalog.inventory.count())
+    files = files.withColumns(
+        {
+            "channel": F.expr("string(null)"),
+            "time_source": F.expr("string(null)"),
+            "dropouts": F.expr("cast(null as array<struct<at double, seconds double>>)"),
+        }
+    )
     files = files.select(*schemas.FILES.names, *_FOR_LATER_STAGES).repartition(count, "path")
     files = files.sortWithinPartitions(F.desc("role"), "path")
     route = partial(_with_start_times, run.settings.clock)
@@ -81,6 +88,15 @@ def publish(run: Run, tables: list[Staged]) -> None:
     run.check_lock()
     for name, staged, count in tables:
         replace_files(user_table(run.home, name), staged, count)
+
+
+def wall_clock_sql(recorded_at: str, dropouts: str, seconds: str) -> str:
+    """The time on air of a moment in a recording. The arguments are SQL too."""
+    lost = (
+        f"aggregate({dropouts}, 0D, (sum, d) -> sum + if(d.at <= {seconds} + 1e-3, d.seconds, 0))"
+    )
+    micros = f"cast(round(1e6 * ({seconds} + coalesce({lost}, 0))) as bigint)"
+    return f"timestamp_micros(unix_micros({recorded_at}) + {micros})"
 
 
 def _by_path(run: Run, files: Table, occurrences: Sequence[Table]) -> DataFrame:
