@@ -55,11 +55,21 @@ def test_dedup_lists_a_repeat_and_groups_nothing_for_it(
             (Path(r["query"]).stem, Path(r["video"]).stem): [r[t] for t in TIMES] for r in rows
         }
         assert len(found) == len(rows)
+        # Its identical twin adds no occurrence.
+        listed = read_rows(str(tmp_path / "out"), "repeats")
+        assert [(r["repeat"], r["occurrences"], Path(r["video"]).stem) for r in listed] == [
+            (1, 2, "tv")
+        ] * 2
+        ends = [row[name] for row in listed for name in ("video_start", "video_end")]
+        assert ends == pytest.approx(AIRINGS, abs=0.2)
         return found, summary.groups, summary.spare_files
 
     repeat = pytest.approx(AIRINGS, abs=0.2)
     assert dedup() == ({("tv", "tv"): repeat}, 0, 0)
     if stretch_seconds == 600:
+        clip = vcd.clip(tmp_path / "out", 1, tmp_path / "advert.mp4")
+        found = sorted(times(match) for match in vcd.compare(clip, recording))
+        assert found == [pytest.approx((0, 10, at, at + 10), abs=0.2) for at in AIRINGS[::2]]
         shutil.copy(recording, archive / "twin.mp4")
         found = {("tv", "tv"): repeat, ("twin", "twin"): repeat, ("twin", "tv"): [0, 40, 0, 40]}
         assert dedup() == (found, 1, 1)

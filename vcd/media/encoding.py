@@ -1,6 +1,7 @@
-"""Writing video and sound, for the demo and for the review page's previews."""
+"""Writing video and sound, for the demo, the review page's previews and saved clips."""
 
 from collections.abc import Iterable
+from fractions import Fraction
 from pathlib import Path
 
 import av
@@ -10,13 +11,17 @@ SOUND_RATE = 32000  # samples a second
 
 
 def write_video(
-    path: Path, frames: Iterable[np.ndarray], fps: int = 25, sound: np.ndarray | None = None
+    path: Path,
+    frames: Iterable[np.ndarray],
+    fps: int | Fraction = 25,
+    sound: np.ndarray | None = None,
+    crf: int = 24,
 ) -> Path:
     """Encode RGB frames of one even size as H.264, with a keyframe at least every 2 s.
 
     `sound` is as for `write_sound`, and is cut off where the frames end.
     """
-    options = {"preset": "superfast", "crf": "24", "g": str(2 * fps)}
+    options = {"preset": "superfast", "crf": str(crf), "g": str(int(2 * fps))}
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", fps, options=options)
         track = None if sound is None else _add_sound_track(container)

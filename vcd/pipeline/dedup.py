@@ -13,6 +13,7 @@ from vcd.pipeline.grouping import merge_pairs, next_step, stage_groups
 from vcd.pipeline.mappers.comparing import ComparingVersions
 from vcd.pipeline.mappers.verifying import VerifyingDuplicates
 from vcd.pipeline.publish import Staged, stage_matches
+from vcd.pipeline.repeats import stage_repeats
 from vcd.pipeline.run import Run
 from vcd.pipeline.search import search, search_version
 from vcd.pipeline.self_join import nominate
@@ -71,6 +72,7 @@ def dedup_stages(
     occurrences = found.occurrences, step.identical
     return lambda files: [
         stage_groups(run, files, step.standings),
+        stage_repeats(run, files, found.occurrences, step.followers),
         *stage_matches(run, files, *occurrences),
     ]
 

@@ -34,7 +34,7 @@ from vcd.results.programme import Programme
 from vcd.results.reasons import Standing
 from vcd.results.verdicts import REJECTED
 from vcd.settings.dedup import DedupSettings
-from vcd.spark.cluster import Batches, to_each
+from vcd.spark.cluster import Batches, Cluster, to_each
 from vcd.spark.reducing import Keyed, reduce_groups
 from vcd.storage import schemas
 from vcd.storage.output import file_count, user_table
@@ -83,9 +83,13 @@ def merge_pairs(run: Run, catalog: Catalog, videos: DataFrame, reporting: Report
     occurrences, pairs, related = reduce_groups(
         cluster, [answered], merging, Occurrence, SearchedPair, _Related
     )
-    edges = cluster.read(related).selectExpr(*map(_CONTENT.format, _Related._fields)).toDF("a", "b")
-    (components,) = cluster.write(edges.repartition(1), _components, _COMPONENTS)
-    return MergedPairs(occurrences, pairs, components)
+    edges = cluster.read(related).selectExpr(*map(_CONTENT.format, _Related._fields))
+    return MergedPairs(occurrences, pairs, cluster.save(components_of(cluster, edges)))
+
+
+def components_of(cluster: Cluster, edges: DataFrame) -> DataFrame:
+    """The `component` of each `content`, given pairs of them as 64-bit hashes."""
+    return cluster.map_batches(edges.toDF("a", "b").repartition(1), _components, _COMPONENTS)
 
 
 def next_step(
@@ -189,7 +193,7 @@ class _Deciding:
         yield from next_findings(videos, inside, comparisons, self.settings, judged_apart)
 
 
-def _components(batches: Batches) -> Iterator[tuple[int, pa.Table]]:
+def _components(batches: Batches) -> Iterator[pa.Table]:
     """In one task, as it takes only some 60 bytes for each related pair."""
     if not (received := list(batches)):
         return
@@ -199,4 +203,4 @@ def _components(batches: Batches) -> Iterator[tuple[int, pa.Table]]:
     graph = coo_array((np.ones(edges.shape[1], bool), tuple(ends)), shape=(len(contents),) * 2)
     _, labels = connected_components(graph, directed=False)
     _, firsts = np.unique(labels, return_index=True)
-    yield 0, pa.table([contents, contents[firsts][labels]], schema=_COMPONENTS)
+    yield pa.table([contents, contents[firsts][labels]], schema=_COMPONENTS)

@@ -12,7 +12,7 @@ _SAME_SHOWING = 3.0  # seconds between two parts of a picture that may have been
 
 def repeats_among(matches: Iterable[Match]) -> list[Match]:
     """Each with its earlier showing as the query, so that finding it both ways gives one row."""
-    ordered = (_swapped(m) if m.video_start < m.query_start else m for m in matches)
+    ordered = (swapped(m) if m.video_start < m.query_start else m for m in matches)
     return [_up_to_its_turn(match) for match in ordered if not _is_trivial(match)]
 
 
@@ -33,7 +33,7 @@ def _up_to_its_turn(match: Match) -> Match:
     return match.part(match.query_start, turn)
 
 
-def _swapped(match: Match) -> Match:
+def swapped(match: Match) -> Match:
     # Mirroring and then turning is its own inverse.
     rotation = match.rotation
     if rotation and not match.mirrored:
