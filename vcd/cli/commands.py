@@ -21,6 +21,7 @@ lazy from vcd.evaluate.scan import evaluate_scan
 lazy from vcd.review.page import write_report
 lazy from vcd.settings import Settings
 lazy from vcd.settings.file import load_settings, merged, parse_assignment
+lazy from vcd.wording import counted
 
 app = Typer(
     add_completion=False,
@@ -198,6 +199,42 @@ def report(
     with shown_progress() as progress:
         page = write_report(out, to, pictures, progress)
     say(f"Review page: {page}")
+
+
+@app.command()
+def export(
+    out: Results,
+    table: Annotated[str, Argument(metavar="TABLE", help="Such as airings, claims or matches.")],
+    to: Annotated[Path, Option(metavar="FILE", help="A .csv or .xlsx.")],
+    query: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this query. May be repeated.")
+    ] = None,
+    channel: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Only this channel. May be repeated.")
+    ] = None,
+    since: Annotated[str | None, Option(metavar="DATE", help="The first day: 2026-07-01.")] = None,
+    until: Annotated[str | None, Option(metavar="DATE", help="The last day.")] = None,
+    time_zone: Annotated[
+        str | None, Option(metavar="ZONE", help="Such as Europe/Berlin.  [default: the scan's]")
+    ] = None,
+) -> None:
+    """Write a table for a spreadsheet, in time order."""
+
+    chosen: dict[str, Any] = {"query": query or (), "channel": channel or ()}
+    rows = vcd.export(out, table, to, since=since, until=until, time_zone=time_zone, **chosen)
+    say(f"{counted(rows, 'row')} written to {to}")
+
+
+@app.command()
+def clip(
+    out: Annotated[str, Argument(metavar="OUT", help="Where dedup wrote its tables.")],
+    repeat: Annotated[int, Argument(metavar="REPEAT", help="Its number in the repeats table.")],
+    to: Annotated[Path, Option(metavar="FILE", help="A new .mp4.")],
+) -> None:
+    """Save a repeat as a clip, for --queries or --ignore."""
+
+    vcd.clip(out, repeat, to)
+    say(f"Clip: {to}")
 
 
 @app.command()
