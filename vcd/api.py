@@ -17,6 +17,7 @@ lazy from vcd.pipeline.dedup import dedup_stages
 lazy from vcd.pipeline.options import Options
 lazy from vcd.pipeline.prune import run_prune
 lazy from vcd.pipeline.scan import scan_stages
+lazy from vcd.results.airings.schedule import read_schedule
 lazy from vcd.results.verdicts import read_verdicts
 lazy from vcd.storage.locations import located
 
@@ -31,6 +32,7 @@ def scan(
     store: Location | None = None,
     ignore: Location | None = None,
     verdicts: Location | Iterable[Location] = (),
+    schedule: Location | Iterable[Location] = (),
     forget: str | Iterable[str] = (),
     new_sources: bool = False,
     method: str | None = None,
@@ -43,19 +45,19 @@ def scan(
 
     `evidence` is "picture", "sound" or, by default, "both".
     Each location is a path or a URI. Only what earlier calls have not done is done.
-    Stretches that show a clip in `ignore` are left out. `verdicts` names reviewers' CSV files.
-    The output remembers both until `forget` names them, and refuses an archive or queries that
+    Stretches that show a clip in `ignore` are left out. `verdicts` names reviewers' CSV files,
+    and `schedule` the bookings that the airings are set beside.
+    The output remembers these until `forget` names them, and refuses an archive or queries that
     share nothing with its last ones unless `new_sources` is set.
     """
 
+    chosen = _settings(config, settings, method=method, evidence=evidence)
+    options = _options(ignore, verdicts, ())
+    if sheets := _listed(schedule):
+        options = replace(options, schedule=read_schedule(sheets, chosen.clock.time_zone))
     places = fspath(archive), fspath(queries), fspath(out), _optional(store)
-    request = Request(*places, _options(ignore, verdicts, ()), _listed(forget), new_sources)
-    return run_search(
-        request,
-        scan_stages,
-        _settings(config, settings, method=method, evidence=evidence),
-        progress,
-    )
+    request = Request(*places, options, _listed(forget), new_sources)
+    return run_search(request, scan_stages, chosen, progress)
 
 
 def dedup(

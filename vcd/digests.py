@@ -10,7 +10,11 @@ _PACKAGE = Path(__file__).parent
 
 
 def digest(value: Any, length: int = 12) -> str:
-    data = value if isinstance(value, bytes) else json.dumps(value, sort_keys=True).encode()
+    data = (
+        value
+        if isinstance(value, bytes)
+        else json.dumps(value, sort_keys=True, default=str).encode()
+    )
     return hashlib.sha256(data).hexdigest()[:length]
 
 

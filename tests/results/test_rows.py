@@ -92,13 +92,13 @@ def test_start_in_name(pattern, path, utc):
     ],
 )
 def test_an_unclear_name_gives_a_reason_and_no_time(name, why):
-    start, reason = recording_start(name, None, berlin("%Y%m%d_%H%M"))
+    start, _, reason = recording_start(name, None, berlin("%Y%m%d_%H%M"))
     assert start is None and why in reason
 
 
 def test_tags_serve_where_the_name_does_not():
     tagged = datetime(2026, 1, 1, tzinfo=UTC)
-    start, reason = recording_start("film.mp4", tagged, berlin("%Y%m%d_%H%M"))
+    start, _, reason = recording_start("film.mp4", tagged, berlin("%Y%m%d_%H%M"))
     assert start == tagged and "from its tags" in reason
 
 

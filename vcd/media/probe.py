@@ -52,6 +52,7 @@ class Probe:
     offsets: tuple[tuple[int, float], ...]  # from this packet on, add this to a stamp's seconds
     bridges: tuple[tuple[int, int], ...]  # ranges of bytes that the demuxer must be led across
     keyframes: np.ndarray = field(repr=False, compare=False)
+    timecode: float | None = None  # of the first picture, in seconds since midnight
 
     @property
     def has_picture(self) -> bool:

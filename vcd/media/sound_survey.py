@@ -27,9 +27,10 @@ def survey_sound(
     heartbeat: Callable[[], None] = nothing,
     programme: int | None = None,
     picture: Probe | None = None,
+    size: int | None = None,
 ) -> Probe:
     """On the picture's clock if there is one. Knowing the `picture` saves a pass over the file."""
-    with closing(ByteSource(path, heartbeat)) as source:
+    with closing(ByteSource(path, heartbeat, size)) as source:
         with closing(Track(source, NO_PICTURE)) as track:
             streams = track.container.streams
             may_have_picture, has_one_track = bool(streams.video), len(streams) == 1
@@ -41,7 +42,7 @@ def survey_sound(
                 probe = _without_picture(track)
     if has_one_track:
         return probe
-    with Video(path, probe, heartbeat) as video:
+    with Video(path, probe, heartbeat, size=size) as video:
         if not video.sound_tracks:
             raise NotVideo("no sound")
         tails = (timed_packets(video, n, heartbeat, probe.seconds) for n in video.sound_tracks)

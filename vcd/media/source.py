@@ -112,11 +112,15 @@ class ByteSource:
     """A nameless file object, so that FFmpeg goes by content and has no path to follow.
 
     Demuxers take a failed read for damage or for the end, so failures wait for `check`.
+    A file that has grown since it had `size` bytes ends there.
     """
 
-    def __init__(self, location: str, heartbeat: Callable[[], None] = nothing) -> None:
+    def __init__(
+        self, location: str, heartbeat: Callable[[], None] = nothing, size: int | None = None
+    ) -> None:
         self._file = _opened(location)
-        self.location, self.size, self.heartbeat = location, self._file.size, heartbeat
+        self.location, self.heartbeat = location, heartbeat
+        self.size = self._file.size if size is None else min(size, self._file.size)
         self.patches: dict[int, bytes] = {}  # shown to FFmpeg in place of the bytes there
         self._position = 0
         self._failure: Exception | None = None
@@ -125,7 +129,7 @@ class ByteSource:
         if self._failure or not 0 <= self._position < self.size:
             return b""
         try:
-            data = self._some(self._position, count)
+            data = self._some(self._position, min(count, self.size - self._position))
         except Exception as failure:
             self._failure = failure
             return b""

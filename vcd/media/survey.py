@@ -1,5 +1,6 @@
 """The one pass over a file's packets, which makes its `Probe`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from datetime import UTC, datetime
@@ -131,14 +132,24 @@ def _measure(track: Track, glimpse: _Glimpse, bridges: list[tuple[int, int]]) ->
         offsets=tuple((number, offset + late) for number, offset in timeline.clock.offsets),
         bridges=tuple(bridges),
         keyframes=keyframes,
+        timecode=_timecode(track, step),
     )
 
 
 def recorded_at(track: Track) -> datetime | None:
     tags = {name.lower(): value for name, value in track.container.metadata.items()}
-    for name in ("com.apple.quicktime.creationdate", "creation_time"):
+    # The last is what FFmpeg calls the date in an MXF header.
+    for name in ("com.apple.quicktime.creationdate", "creation_time", "modification_date"):
         with suppress(ValueError):
             instant = datetime.fromisoformat(tags.get(name, ""))
             if 1970 < instant.year < 9999:  # a clock that was never set says 1904 or 1970
                 return instant.astimezone(UTC) if instant.tzinfo else instant.replace(tzinfo=UTC)
     return None
+
+
+def _timecode(track: Track, step: float) -> float | None:
+    written = (track.stream.metadata | track.container.metadata).get("timecode", "")
+    if not (fields := re.fullmatch(r"([01]\d|2[0-3]):(\d\d):(\d\d)[:;.](\d+)", written)):
+        return None
+    hours, minutes, seconds, frames = map(int, fields.groups())
+    return 3600 * hours + 60 * minutes + seconds + frames * step

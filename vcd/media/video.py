@@ -42,6 +42,7 @@ class Video:
     A `probe` kept from an earlier opening saves the pass over the file. `heartbeat` is called
     often while reading makes progress. `damage` grows as decoding meets more. Of a broadcast
     with several programmes, the largest is read unless `programme` or `probe` names another.
+    Only the first `size` bytes are read.
     """
 
     def __init__(
@@ -51,9 +52,10 @@ class Video:
         heartbeat: Callable[[], None] = nothing,
         *,
         programme: int | None = None,
+        size: int | None = None,
     ) -> None:
         self.path, self.heartbeat = os.fspath(path), heartbeat
-        self._source = ByteSource(self.path, heartbeat)
+        self._source = ByteSource(self.path, heartbeat, size)
         self._decoder: Decoder | None = None
         try:
             self.probe = probe or survey(self._source, programme)
@@ -89,7 +91,7 @@ class Video:
 
     def new_source(self) -> ByteSource:
         """For the caller to close. A decoder may be in the middle of the video's own."""
-        source = ByteSource(self.path, self.heartbeat)
+        source = ByteSource(self.path, self.heartbeat, self._source.size)
         lay_bridges(source, self.probe.bridges)
         return source
 

@@ -88,7 +88,8 @@ def run_search(request: Request, own: Stages, settings: Settings, progress: Prog
         if request.new_sources:
             source.mounts.clear()
     exact_ends = method_named(settings.method).exact_ends
-    reporting = Reporting(settings.min_score, Verdicts(options.verdicts or []), exact_ends)
+    verdicts = Verdicts(options.verdicts or [])
+    reporting = Reporting(settings.min_score, verdicts, exact_ends, options.schedule or ())
 
     with begin(sources, store, out, settings, progress) as run, recorded(run) as record:
 
@@ -148,7 +149,8 @@ def _summary(run: Run, options: object, stages: Callable[[], _Outcome]) -> Summa
         seconds=run.elapsed,
         **counts,
     )
-    if not (summary.postponed or damaged or facts.total("may_be_retried")):
+    is_waiting = summary.postponed or run.postponed.files() or facts.total("may_be_retried")
+    if not (is_waiting or damaged):
         record_state(run, options, summary)
     return summary
 

@@ -98,18 +98,36 @@ def _catalogued(
 ) -> tuple[Catalogs, Table]:
     """With the table of `FileVisit`."""
     key = "side || " + SAMPLE
-    stored = (stored_rows(run, store) for store in stores.values())
+    stored = (_by_sample(run, inventory, stored_rows(run, store)) for store in stores.values())
     facts, visits, *programmes = reduce_groups(
         run.cluster,
         [
             Keyed(_copies(run, inventory), Copies, key.format("content_id")),
-            *(Keyed(rows, StoredRow, key.format("description.key")) for rows in stored),
+            *(Keyed(rows, StoredRow, "side || sample") for rows in stored),
         ],
         Cataloguing(run.id, decoder_version(), tuple(stores)),
         *(FileFacts, FileVisit, *(ROW_TYPES[kind] for kind in stores)),
     )
     tables = zip(stores.items(), programmes, strict=True)
     return {kind: Catalog(store, inventory, facts, own) for (kind, store), own in tables}, visits
+
+
+def _by_sample(run: Run, inventory: Table, stored: DataFrame) -> DataFrame:
+    """The rows of a file before it grew also go with what it is now."""
+    rows = stored.withColumn("sample", F.expr(SAMPLE.format("description.key")))
+    if not inventory.total("has_grown"):
+        return rows
+    grown = (
+        run.cluster.read(inventory)
+        .where("has_grown")
+        .selectExpr(
+            f"{SAMPLE.format('element_at(grown_from, -1)')} as sample",
+            f"{SAMPLE.format('content_id')} as heir",
+        )
+    )
+    heirs = grown.groupBy("sample").agg(F.collect_set("heir").alias("heirs"))
+    samples = F.expr("explode(array_append(coalesce(heirs, array()), sample))")
+    return rows.join(heirs, "sample", "left").withColumn("sample", samples)
 
 
 def stored_rows(run: Run, store: FingerprintStore) -> DataFrame:
@@ -156,6 +174,7 @@ def _copies(run: Run, inventory: Table) -> DataFrame:
         "name": "min(path)",
         "real_paths": "array(min(real_path), max(real_path))",
         "times": "collect_set(modified) filter (where contains(content_id, '-'))",
+        "grown_from": "max(grown_from)",
     }
     return files.groupBy("side", "content_id", "extension").agg(
         *(F.expr(sql).alias(name) for name, sql in columns.items())

@@ -31,6 +31,8 @@ def with_history(run: Run, matches: DataFrame, files: Table | None = None) -> Da
     earlier = run.cluster.read(table).fillna({"backwards": False, "evidence": "picture"})
     if "gone_since" not in table.schema.names:
         earlier = earlier.withColumn("gone_since", never)
+    if files and files.total("has_grown"):
+        earlier = _as_grown(run, earlier, files)
     rows = matches.withColumn("is_current", F.lit(True)).unionByName(
         earlier.withColumn("is_current", F.lit(False)), allowMissingColumns=True
     )
@@ -55,6 +57,16 @@ def with_history(run: Run, matches: DataFrame, files: Table | None = None) -> Da
             "gone_since": F.when(~F.col("is_current"), F.coalesce("gone_since", now)),
         }
     )
+
+
+def _as_grown(run: Run, earlier: DataFrame, files: Table) -> DataFrame:
+    """A recording that has only grown is the same one."""
+    grown = run.cluster.read(files.select("role", "path", "content_id", "grown_from"))
+    ids = grown.where("role = 'archive'").selectExpr(
+        "path as video", "explode(grown_from) as video_id", "content_id"
+    )
+    rows = earlier.join(ids, ["video", "video_id"], "left")
+    return rows.withColumn("video_id", F.coalesce("content_id", "video_id")).drop("content_id")
 
 
 def _with_waiting(run: Run, rows: DataFrame, files: Table) -> DataFrame:

@@ -39,9 +39,8 @@ def with_errors(run: Run, files: DataFrame) -> DataFrame:
 
 def _identified(run: Run) -> DataFrame:
     hashed = run.cluster.read(known_paths(run.store)).where("run is not null")
-    known = hashed.groupBy("path").agg(
-        F.collect_list(F.struct("run", "size", "modified", "content_id")).alias("known")
-    )
+    facts = F.struct("run", "size", "modified", "content_id", "grown_from", "path")
+    known = hashed.groupBy("path").agg(F.collect_list(facts).alias("known"))
     files = with_errors(run, _listed(run)).join(known, "path", "left")
     files = files.selectExpr(
         "*",
@@ -54,14 +53,16 @@ def _identified(run: Run) -> DataFrame:
     # Up to 0.3.0, files of sound were not searched, and so were only sampled.
     is_doubted += f""" or (current.run < '{run.id}' and size > {HASHED_WHOLE}
         and not contains(current.content_id, '-') and path rlike '(?i)[.]({SOUND_EXTENSIONS})$')"""
+    # A known file that cannot be read just now is taken to be as it was.
+    known_as = "coalesce(current, if(kind = 'file', array_max(known), null))"
     return files.selectExpr(
         *("role", "path", "kind", "reason", "size", "modified", "real_path", "is_link"),
         *("is_kept", "error"),
         "if(role = 'archive', 'archive', 'query') as side",
         r"lower(regexp_extract(path, '[^/][.]([^./]+)$', 1)) as extension",
-        # A known file that cannot be read just now is taken to be as it was.
-        "coalesce(current.content_id, if(kind = 'file', array_max(known).content_id, null))"
-        " as content_id",
+        *(f"{known_as}.{name} as {name}" for name in ("content_id", "grown_from")),
+        f"{known_as}.grown_from is not null as has_grown",
+        "array_max(known) as last",
         f"kind = 'file' and error is null and (current is null or {is_doubted}) as is_to_hash",
     )
 

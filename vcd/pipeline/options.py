@@ -6,6 +6,7 @@ from typing import Self
 
 from vcd.errors import UsageError, VcdError
 from vcd.evaluate.metrics import Copy
+from vcd.results.airings.schedule import ScheduleRow
 from vcd.storage.folder import Folder
 
 _FILE = "options.json"
@@ -18,6 +19,7 @@ class Options:
     ignore: str | None = None
     keep: list[str] | None = None
     verdicts: list[Copy] | None = field(default=None, repr=False)
+    schedule: list[ScheduleRow] | None = field(default=None, repr=False)
 
     def with_remembered(self, out: Folder, forget: Collection[str]) -> Self:
         names = [each.name for each in fields(self)]
@@ -26,7 +28,7 @@ class Options:
         try:
             saved = vars(out.read_json(_FILE, Options) or Options())
         except VcdError:
-            advice = "restore it, or delete it and give --ignore, --verdicts and --keep again"
+            advice = "restore it, or delete it and give --ignore, --verdicts and the like again"
             raise VcdError(f"{out.location}/{_FILE} is damaged: {advice}") from None
         given = {name: value for name, value in vars(self).items() if value is not None}
         return type(self)(**{name: saved[name] for name in names if name not in forget} | given)

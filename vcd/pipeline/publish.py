@@ -9,19 +9,29 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from vcd.match import SIDES, TIMES, Box
-from vcd.pipeline.fingerprint import Catalog, described_files
+from vcd.pipeline.fingerprint import Catalog
 from vcd.pipeline.history import earlier_matches, with_history
+from vcd.pipeline.recordings import timed_files, wall_clock_sql
 from vcd.pipeline.run import Run
-from vcd.results.wall_clock import recording_start
-from vcd.settings.clock import ClockSettings
-from vcd.spark.cluster import Batches, arrow_schema, row_groups
+from vcd.results.claims import PIECE_COLUMNS, claims
+from vcd.spark.cluster import Batches, arrow_schema, row_groups, to_each
 from vcd.storage import schemas
-from vcd.storage.output import file_count, replace_files, user_table
+from vcd.storage.output import SCHEMAS, file_count, replace_files, user_table
 from vcd.storage.table import Table
 
 _LATEST = 2**36  # seconds; a later time fits no timestamp
 _RANK_ORDER = "score desc, video, video_start, query_start, video_programme, query_programme"
-_FOR_LATER_STAGES = ["real_path", "first_path", "searched", "is_kept", "is_postponed", "is_waiting"]
+_FOR_LATER_STAGES = [
+    "real_path",
+    "first_path",
+    "searched",
+    "is_kept",
+    "is_postponed",
+    "is_waiting",
+    "grown_from",
+    "has_grown",
+    "timing",
+]
 
 
 class Staged(NamedTuple):
@@ -34,7 +44,7 @@ class Staged(NamedTuple):
 
 def stage_files(run: Run, catalog: Catalog, unverified: Table | None) -> tuple[Staged, Table]:
     """`files`; and the same rows with the columns that later stages need."""
-    files = described_files(run, catalog)
+    files = timed_files(run, catalog)
     files = files.withColumns(dict.fromkeys(["is_postponed", "is_waiting"], F.isnotnull("error")))
     if unverified:
         worst = F.expr("min(struct(error.kind != 'crash' as is_mild, note)) as worst")
@@ -55,22 +65,16 @@ def stage_files(run: Run, catalog: Catalog, unverified: Table | None) -> tuple[S
         {name: F.expr(f"if(content_id is null, null, {sql})") for name, sql in known.items()}
     )
     count = file_count(user_table(run.home, "files"), catalog.inventory.count())
-    files = files.withColumns(
-        {
-            "channel": F.expr("string(null)"),
-            "time_source": F.expr("string(null)"),
-            "dropouts": F.expr("cast(null as array<struct<at double, seconds double>>)"),
-        }
-    )
     files = files.select(*schemas.FILES.names, *_FOR_LATER_STAGES).repartition(count, "path")
     files = files.sortWithinPartitions(F.desc("role"), "path")
-    route = partial(_with_start_times, run.settings.clock)
+    files = files.withColumn("has_start", F.isnotnull("channel"))
+    route = partial(to_each, tables=2)
     staged, wide = run.cluster.write(files, route, schemas.FILES, arrow_schema(files))
     return Staged("files", staged, count), wide
 
 
 def stage_matches(run: Run, files: Table, *occurrences: Table) -> list[Staged]:
-    """`history` and `matches`. Each file holds whole queries."""
+    """`history`, `matches` and, for a scan, `claims`. Each file holds whole queries."""
     rows = with_history(run, _by_path(run, files, occurrences), files)
     size = max(sum(each.total("rows") for each in occurrences), earlier_matches(run).count())
     count = max(file_count(user_table(run.home, name), size) for name in ("history", "matches"))
@@ -79,8 +83,10 @@ def stage_matches(run: Run, files: Table, *occurrences: Table) -> list[Staged]:
     kept_rank = "rank" if "rank" in rows.columns else "null"
     rows = rows.withColumn("rank", F.expr(f"if(gone_since is null, place, {kept_rank})"))
     rows = rows.select(*schemas.HISTORY.names)
-    history, matches = run.cluster.write(rows, _current_too, schemas.HISTORY, schemas.MATCHES)
-    return [Staged("history", history, count), Staged("matches", matches, count)]
+    names = ["history", "matches", *["claims"] * ("query" in run.locations)]
+    route = partial(_current_too, "claims" in names)
+    tables = run.cluster.write(rows, route, *(SCHEMAS[name] for name in names))
+    return [Staged(name, table, count) for name, table in zip(names, tables, strict=True)]
 
 
 def publish(run: Run, tables: list[Staged]) -> None:
@@ -90,25 +96,25 @@ def publish(run: Run, tables: list[Staged]) -> None:
         replace_files(user_table(run.home, name), staged, count)
 
 
-def wall_clock_sql(recorded_at: str, dropouts: str, seconds: str) -> str:
-    """The time on air of a moment in a recording. The arguments are SQL too."""
-    lost = (
-        f"aggregate({dropouts}, 0D, (sum, d) -> sum + if(d.at <= {seconds} + 1e-3, d.seconds, 0))"
-    )
-    micros = f"cast(round(1e6 * ({seconds} + coalesce({lost}, 0))) as bigint)"
-    return f"timestamp_micros(unix_micros({recorded_at}) + {micros})"
-
-
 def _by_path(run: Run, files: Table, occurrences: Sequence[Table]) -> DataFrame:
     """In a de-duplication, each further identical file adds one row, not one for each pair."""
     is_scan = "query" in run.locations
 
     def copies(side: str, role: str) -> DataFrame:
-        names = "role", "path", "real_path", "first_path", "content_id", "recorded_at", "searched"
+        names = (
+            "role",
+            "path",
+            "real_path",
+            "first_path",
+            "content_id",
+            "recorded_at",
+            "dropouts",
+            "searched",
+        )
         rows = run.cluster.read(files.select(*names)).where(F.col("role") == role)
         return rows.withColumn("programme", F.explode("searched")).selectExpr(
             *(f"programme.{name} as {side}_{name}" for name in ("key", "is_largest", "seconds")),
-            *(f"{name} as {side}_{name}" for name in ("real_path", "recorded_at")),
+            *(f"{name} as {side}_{name}" for name in ("real_path", "recorded_at", "dropouts")),
             f"programme.number as {side}_programme",
             f"path = first_path as {side}_is_first",
             f"content_id as {side}_id",
@@ -128,7 +134,7 @@ def _by_path(run: Run, files: Table, occurrences: Sequence[Table]) -> DataFrame:
         further = joined("query_is_first", "not video_is_first").where("query_id != video_id")
         rows = joined("true", "video_is_first").unionByName(further).where(are_two_files)
         rows = rows.unionByName(joined().where("is_repeat and query = video"))
-    aired = "unix_micros(video_recorded_at) + cast(round(1e6 * match.video_start) as bigint)"
+    aired = wall_clock_sql("video_recorded_at", "video_dropouts", "match.video_start")
     return rows.selectExpr(
         *SIDES,
         *(f"{s}_{name}" for s in SIDES for name in ("id", "programme", "is_largest", "seconds")),
@@ -140,21 +146,16 @@ def _by_path(run: Run, files: Table, occurrences: Sequence[Table]) -> DataFrame:
         *(f"match.{s}_box.`{edge}` as {s}_{edge}" for s in SIDES for edge in Box._fields),
         *("speed", "query_covered", "best", "tied_with", "verdict"),
         f"if(match.evidence = 'sound', 'sound', '{run.settings.method}') as method",
-        f"timestamp_micros({aired}) as aired_at",
+        f"{aired} as aired_at",
     )
 
 
-def _with_start_times(clock: ClockSettings, batches: Batches) -> Iterator[tuple[int, pa.Table]]:
+def _current_too(has_claims: bool, batches: Batches) -> Iterator[tuple[int, pa.Table]]:
+    """A partition holds whole queries, and so whole claims."""
+    pieces = []
     for rows in row_groups(batches):
-        if clock.name_pattern:
-            files = rows.to_pylist()
-            for file in (f for f in files if f["role"] == "archive" and f["seconds"] is not None):
-                file["recorded_at"], why = recording_start(file["path"], file["recorded_at"], clock)
-                file["reason"] = file["reason"] or why
-            rows = pa.Table.from_pylist(files, rows.schema)
-        yield from ((0, rows), (1, rows))
-
-
-def _current_too(batches: Batches) -> Iterator[tuple[int, pa.Table]]:
-    for rows in row_groups(batches):
-        yield from ((0, rows), (1, rows.filter(rows["gone_since"].is_null())))
+        current = rows.filter(rows["gone_since"].is_null())
+        yield from ((0, rows), (1, current))
+        pieces += [current.select(PIECE_COLUMNS)] * has_claims
+    if pieces:
+        yield from ((2, own) for own in claims(pa.concat_tables(pieces)))

@@ -7,7 +7,7 @@ from pyspark.sql import functions as F
 
 from vcd.digests import source_digest
 from vcd.pipeline.catalog.rows import POSTPONED
-from vcd.pipeline.fingerprint import Catalog, Catalogs, decoder_version
+from vcd.pipeline.fingerprint import Catalog, Catalogs, decoder_version, stored_rows
 from vcd.pipeline.mappers.verifying import Segments, Verifying, VerifyingCandidates
 from vcd.pipeline.run import Run
 from vcd.pipeline.search import search_version
@@ -85,6 +85,33 @@ def verify(
         order = ["busier", *PAIR, "video_start", "query_start"]
         done = run_mapper(run.cluster, mapper, items, run.meter("verify"), "busier", order)
     run.counts["candidates"] += done.count()
+
+
+def keep_answers_of_grown(run: Run, catalog: Catalog) -> None:
+    """What was proved well before a recording's old end holds for the longer recording too."""
+    cluster, segments = run.cluster, segments_table(run, catalog)
+    if catalog.store.method_class.whole_videos:
+        return
+    grown = programmes(run, catalog, "archive").where("size(programme.grown_from) > 0")
+    before = "element_at(programme.grown_from, -1)"
+    grown = grown.join(cluster.read(segments).selectExpr("video_key as key"), "key", "anti")
+    grown = grown.selectExpr(
+        "key", f"replace(substring_index(key, '@', 1), programme.content_id, {before}) as id"
+    )
+    stored = stored_rows(run, catalog.store).where("side = 'archive'")
+    ends = (
+        stored.where("description.part >= 0")
+        .groupBy(F.expr("regexp_extract(description.key, '^[^#]*', 0) as content"))
+        .agg(
+            F.max("description.start").alias("last_start"),
+            F.max("description.end").alias("old_end"),
+        )
+    )
+    grown = grown.join(ends, F.expr("content = substring_index(id, '#', 1)"))
+    earlier = cluster.read(segments).join(grown, F.expr("id = substring_index(video_key, '@', 1)"))
+    is_settled = "video_start < last_start and forall(matches, m -> m.video_end < old_end - 2)"
+    kept = earlier.where(f"not is_failed and {is_settled}").withColumn("video_key", F.col("key"))
+    segments.take_over(cluster.save(kept.select(*Segments._fields)))
 
 
 def verify_search(run: Run, catalog: Catalog, found: Table, role: str, videos: DataFrame) -> None:

@@ -1,10 +1,11 @@
 """From all that was verified of a query and a video to one row for each occurrence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from vcd.match import Box, Match
+from vcd.results.airings.schedule import ScheduleRow
 from vcd.results.ignoring import without
 from vcd.results.merge import merge_matches
 from vcd.results.programme import Programme
@@ -33,6 +34,7 @@ class Reporting:
     min_score: float
     verdicts: Verdicts
     exact_ends: bool
+    schedule: Sequence[ScheduleRow] = ()
 
     def occurrences(
         self, query: Programme, video: Programme, pieces: Iterable[Match]
@@ -48,7 +50,8 @@ class Reporting:
     def occurrence(self, query: Programme, video: Programme, exact: Match) -> Occurrence:
         match = replace(exact, **{name: rounded(value) for name, value in vars(exact).items()})
         covered = min(1.0, (match.query_end - match.query_start) / query.seconds)
-        verdict = self.verdicts.on(query.id, video.id, match)
+        verdicts = (self.verdicts.on(query.id, each, match) for each in reversed(video.ids))
+        verdict = next(filter(None, verdicts), None)
         shares = rounded(exact.speed), rounded(covered)
         return Occurrence(
             query.key, video.key, match, *shares, verdict, query.copies * video.copies

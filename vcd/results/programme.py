@@ -30,10 +30,17 @@ class Programme(NamedTuple):
     has_unread_pictures: bool = False
     ignored: tuple[Span, ...] = ()
     has_sound: bool = False  # whether or not it can be read
+    size: int | None = None  # of the file, in bytes
+    grown_from: tuple[str, ...] = ()  # its content ids when it was shorter, the latest last
 
     @property
     def id(self) -> str:
         return self.key.partition("@")[0]
+
+    @property
+    def ids(self) -> list[str]:
+        """All that it has had, the latest last."""
+        return [self.id.replace(self.content_id, old) for old in self.grown_from] + [self.id]
 
 
 class Sides(NamedTuple):

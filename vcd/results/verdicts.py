@@ -30,6 +30,12 @@ def read_verdicts(*paths: str | PathLike[str]) -> list[Copy]:
     return judged
 
 
+def overall_verdict(verdicts: Iterable[str | None]) -> str | None:
+    """Of several matches: none until all are judged, and then the gravest."""
+    given = set(verdicts)
+    return None if None in given else next(each for each in VERDICTS if each in given)
+
+
 class Verdicts:
     def __init__(self, judged: Iterable[Copy]) -> None:
         self._by_samples: dict[tuple[str, str], list[Copy]] = defaultdict(list)

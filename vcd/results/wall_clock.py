@@ -1,20 +1,53 @@
 """When a recording began."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
+from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from vcd.settings.clock import FIELDS, ClockSettings
 
+TimeSource = Literal["name", "timecode", "tag", "distrusted tag"]
+_HEADER_LAG = 300  # seconds between the recording and the writing of its header
+
+
+class Start(NamedTuple):
+    at: datetime | None
+    source: TimeSource | None
+    note: str | None = None  # why it is not from the name
+
 
 def recording_start(
-    path: str, tagged: datetime | None, settings: ClockSettings
-) -> tuple[datetime | None, str | None]:
-    """From its name; or else from its tags, and why."""
+    path: str,
+    tagged: datetime | None,
+    settings: ClockSettings,
+    timecode: float | None = None,
+    seconds: float = 0.0,
+) -> Start:
+    """From its name; or else from its timecode or its tags."""
+    start = Start(tagged, "tag" if tagged else None)
+    if tagged and timecode:
+        start = _start_by_timecode(tagged, timecode, seconds, settings) or start
     try:
-        return start_in_name(path, settings), None
+        return Start(start_in_name(path, settings), "name") if settings.name_pattern else start
     except ValueError as why:
-        return tagged, f"{'the start time is from its tags' if tagged else 'no start time'}: {why}"
+        instead = "the start time is from its tags" if tagged else "no start time"
+        return start._replace(note=f"{instead}: {why}")
+
+
+def _start_by_timecode(
+    tagged: datetime, timecode: float, seconds: float, settings: ClockSettings
+) -> Start | None:
+    """A timecode is the time of day only if it agrees with the date in the header, which a
+    recorder writes when it opens the file or when it closes it.
+    """
+    zone = ZoneInfo(settings.time_zone or "UTC")
+    for days, fold in (0, 0), (0, 1), (-1, 0), (1, 0):
+        midnight = datetime.combine(tagged.astimezone(zone).date(), time(), zone)
+        at = (midnight + timedelta(days, timecode)).replace(fold=fold).astimezone(UTC)
+        if -_HEADER_LAG < (tagged - at).total_seconds() < seconds + _HEADER_LAG:
+            return Start(at, "timecode")
+    return None
 
 
 def start_in_name(path: str, settings: ClockSettings) -> datetime:

@@ -1,7 +1,10 @@
-"""Where a recording's start time is written."""
+"""When each recording began and of which channel it is, and how closely bookings are kept."""
 
 import re
+from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from pydantic import Field
 
 from vcd.settings.section import section
 
@@ -11,10 +14,17 @@ class ClockSettings:
     # The start time as it stands in a recording's path, such as "%Y-%m-%d_%H%M". It may hold
     # %Y %y %m %d %H %M %S and %z, and outranks the file's tags.
     name_pattern: str = ""
-    # The time zone of those names, such as "Europe/Berlin" or "UTC".
+    # The time zone of those names, of timecodes and of a schedule, such as "Europe/Berlin".
     time_zone: str = ""
+    # Where the channel stands at the end of a recording's path; * is any part of one name.
+    # "{channel}_*" suits tv7_2000.ts. Plain text is the name of the channel of all recordings.
+    channel: str = "{channel}/*"
+    # Seconds by which an airing may be early or late, and still be the one that was booked.
+    booking_tolerance: Annotated[float, Field(ge=0, le=86_400)] = 120.0
 
     def __post_init__(self) -> None:
+        if not self.channel or ("*" in self.channel and self.channel.count("{channel}") != 1):
+            raise ValueError('channel should be a name, or hold {channel} once, as "{channel}_*"')
         try:
             if self.time_zone:
                 ZoneInfo(self.time_zone)

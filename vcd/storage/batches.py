@@ -9,16 +9,17 @@ from typing import Literal, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from vcd.media.timing import Timing
 from vcd.methods.protocol import Fingerprint
 from vcd.storage.folder import Folder
 from vcd.storage.records import schema_of, to_arrow
 from vcd.storage.table import Place, Table
 
-#: The part under which a file of format 1 is given what that format did not record.
+#: The part under which a file is given what an earlier release did not record.
 HEADER = -1
 Status = Literal["ok", "failed", "skipped", "crashed"]
 _ARRAY = "array_"
-_NEW_IN_FORMAT_2 = frozenset({"streams", "run", "decoder", "unsearchable"})
+_ADDED_COLUMNS = frozenset({"streams", "run", "decoder", "unsearchable", "timing"})
 
 
 class Description(NamedTuple):
@@ -43,6 +44,7 @@ class Description(NamedTuple):
     codec: str | None = None
     recorded_at: datetime | None = None
     streams: str | None = None
+    timing: Timing | None = None
 
 
 class BatchRow(NamedTuple):
@@ -58,7 +60,7 @@ class StoredRow(NamedTuple):
 
 
 def batch_table(store: Folder, name: str) -> Table:
-    return Table(store, name, schema_of(Description), _NEW_IN_FORMAT_2, is_rebuildable=True)
+    return Table(store, name, schema_of(Description), _ADDED_COLUMNS, is_rebuildable=True)
 
 
 def write_batch(table: Table, layout: Mapping[str, np.dtype], rows: Sequence[BatchRow]) -> None:

@@ -23,6 +23,7 @@ class LatestReading:
         self.part_count = len(self.facts.description.cuts or ()) + 1 if self.facts else 0
         streams = next(filter(None, (row.description.streams for row in self.rows)), None)
         self.streams = Streams.from_json(streams) if streams else None
+        self.timing = next(filter(None, (row.description.timing for row in self.rows)), None)
         #: How each part ended. The part None is the opening of the file.
         self.outcomes = {r.description.part: r for r in self.rows[::-1] if r.description.status}
         parts = (self.outcomes.get(part) for part in range(self.part_count))
@@ -32,11 +33,13 @@ class LatestReading:
     def outstanding(self, run: str, decoder: str) -> list[int | None]:
         """The parts that this run should read."""
         parts: list[int | None] = list(range(self.part_count)) or [None]
-        parts += [HEADER] if self.facts and not self.streams else []
+        parts += [HEADER] if self.facts and not self.timing else []
 
         def may_succeed(part: int | None) -> bool:
             tries = [row.description for row in self.rows if row.description.part == part]
             runs = {each.run for each in tries if each.status and each.decoder == decoder}
+            if part == HEADER and all(each.status == "ok" for each in tries):
+                return True  # it was written before there was a `timing`
             is_crashed = self.outcomes[part].description.status == "crashed"
             return is_crashed and run not in runs and len(runs) < ATTEMPTS
 

@@ -5,7 +5,8 @@ from typing import Any
 import pyarrow as pa
 
 from vcd.match import Box
-from vcd.storage.records import INSTANT
+from vcd.media.timing import Dropout
+from vcd.storage.records import INSTANT, schema_of
 
 Row = dict[str, Any]
 
@@ -68,7 +69,7 @@ FILES = pa.schema(
         ("programmes", pa.int32()),
         ("channel", pa.string()),
         ("time_source", pa.string()),
-        ("dropouts", pa.list_(pa.struct({"at": pa.float64(), "seconds": pa.float64()}))),
+        ("dropouts", pa.list_(pa.struct(schema_of(Dropout)))),
     ]
 )
 

@@ -31,6 +31,7 @@ class KnownPath(NamedTuple):
     modified: float
     content_id: str
     run: str | None  # None in format 1, which hashed only a sample
+    grown_from: list[str] | None = None  # its ids when it was shorter, the latest last
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ def seen_source(store: Folder, name: str) -> SeenSource | None:
 
 
 def known_paths(store: Folder) -> Table:
-    return Table(store, "paths", schema_of(KnownPath), frozenset({"run"}), is_rebuildable=True)
+    added = frozenset({"run", "grown_from"})
+    return Table(store, "paths", schema_of(KnownPath), added, is_rebuildable=True)
 
 
 @dataclass(frozen=True)

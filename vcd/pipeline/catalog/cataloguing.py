@@ -10,6 +10,7 @@ from vcd.digests import digest
 from vcd.match import EvidenceKind
 from vcd.pipeline.catalog.file_facts import Readings, file_facts, with_sound
 from vcd.pipeline.catalog.format_1 import inherited_rows
+from vcd.pipeline.catalog.growth import with_known_stretches
 from vcd.pipeline.catalog.rows import (
     Copies,
     FileFacts,
@@ -83,7 +84,8 @@ class Cataloguing:
             if may_read and copies.newest and not work:
                 for kind, readings in by_kind.items():
                     for number, reading in readings.items():
-                        work += self._outstanding(kind, copies, copies.newest, number, reading)
+                        due = self._outstanding(kind, copies, copies.newest, number, reading)
+                        work += with_known_stretches(due, copies, rows[kind])
         yield from programmes.values()
         yield from _visits(files[0].side == "query", work)
 
@@ -98,7 +100,7 @@ class Cataloguing:
         is_query, key = copies.side == "query", _store_key(copies.content_id, number)
         factor = _SOUND_FACTOR if kind == "sound" else _QUERY_FACTOR if is_query else 1
         cost = factor * min(_PER_OPEN + _PER_BYTE * copies.size, _DEAREST_UNOPENED)
-        names = file.path, copies.content_id, copies.extension, key, number
+        names = file.path, copies.content_id, copies.extension, key, number, copies.size
         whole = Reading(kind, *names, file.modified, cost)
         # The trouble may have been the machine's, so touching a file asks for another try.
         if known is None or (file.modified > known.modified and not known.is_sound_so_far):
@@ -185,6 +187,8 @@ def _usable(
             has_unread_pictures=len(usable) < len(readings)
             or bool(streams and streams.unread_pictures),
             has_sound=bool(streams and streams.sound),
+            size=None if first.is_postponed else files[0].size,
+            grown_from=tuple(max(copies.grown_from or [] for copies in files)),
         )
         roles = sorted({role for copies in files for role in copies.roles})
         size = sum(stretch.bytes for stretch in stretches)

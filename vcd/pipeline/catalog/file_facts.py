@@ -29,6 +29,7 @@ def file_facts(
         shown = {name: getattr(facts, name) for name in ("width", "height", "codec", "recorded_at")}
         shown = {name: value or None for name, value in shown.items()}
         row = row._replace(**shown, seconds=round(facts.seconds or 0.0, 4))
+        row = row._replace(timing=largest.timing, is_dated=bool(facts.recorded_at))
     streams = [each.streams for each in readings.values() if each and each.streams]
     return _with_streams(row, streams)._replace(programmes=len(readings)) if streams else row
 

@@ -19,6 +19,8 @@ def inherited_rows(
     inherited = []
     for key, old in rows.items():
         sample, extension = re.split(r"(?=\.)|$", key, maxsplit=1)
+        if not any(content_id.startswith(sample) for content_id in contents):
+            continue  # they are of a file before it grew
         for row in (row for row in old if row.description.run is None):
             time = row.description.modified
             heirs = [

@@ -4,6 +4,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from vcd.match import EvidenceKind
+from vcd.media.timing import Timing
 from vcd.methods.protocol import Role
 from vcd.results.programme import Programme
 from vcd.spans import Span
@@ -39,6 +40,7 @@ class Copies(NamedTuple):
     name: str
     real_paths: tuple[str, str]  # the least and the greatest
     times: list[float]  # if its id is longer than a sample
+    grown_from: list[str] | None
 
 
 class Reading(NamedTuple):
@@ -50,6 +52,7 @@ class Reading(NamedTuple):
     extension: str
     key: str  # in the store
     programme: int | None  # None for the largest
+    size: int
     modified: float
     cost: float
     is_retry: bool = False
@@ -57,6 +60,7 @@ class Reading(NamedTuple):
     part: int | None = None
     span: Span | None = None
     stretches: tuple[Place, ...] = ()  # for the part `HEADER`
+    known: Place | None = None  # the same stretch, from before the file grew
 
 
 class FileVisit(NamedTuple):
@@ -122,3 +126,5 @@ class FileFacts(NamedTuple):
     sound_tracks: list[str] | None = None
     subtitle_tracks: list[str] | None = None
     programmes: int | None = None
+    timing: Timing | None = None
+    is_dated: bool = False  # by a tag

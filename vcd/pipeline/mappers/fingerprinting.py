@@ -9,6 +9,7 @@ from vcd.media.errors import NotVideo, VideoError
 from vcd.media.probe import Probe
 from vcd.media.sound_survey import survey_sound
 from vcd.media.source import read_once
+from vcd.media.timing import timing_of
 from vcd.media.video import Video
 from vcd.methods.protocol import Fingerprint, Role
 from vcd.methods.stretches import cuts
@@ -39,7 +40,9 @@ class Fingerprinting(Mapper[FileVisit, Read]):
         with watching_for_outage(self.locations):
             with read_once(item.path):
                 rows = list(self._visit(item, heartbeat))
-            check_unchanged(item.path, item.readings[0].content_id)
+            # What cannot be read as far as it goes may be readable once it is finished.
+            first, is_read = item.readings[0], any(row.probe or row.fingerprint for _, row in rows)
+            check_unchanged(item.path, first.content_id, first.size if is_read else None)
         return rows
 
     def commit(self, done: list[tuple[FileVisit, Read | ItemError]]) -> None:
@@ -77,8 +80,8 @@ class Fingerprinting(Mapper[FileVisit, Read]):
         probe = item.probe and Probe.from_bytes(store.read_probe(self.side, item.probe))
         if item.evidence == "sound" and not probe:
             known = picture.probe if picture else None
-            probe = survey_sound(item.path, heartbeat, item.programme, known)
-        video = Video(item.path, probe, heartbeat, programme=item.programme)
+            probe = survey_sound(item.path, heartbeat, item.programme, known, item.size)
+        video = Video(item.path, probe, heartbeat, programme=item.programme, size=item.size)
         if picture and not item.span:
             video.streams = picture.streams
         return video
@@ -93,7 +96,10 @@ class Fingerprinting(Mapper[FileVisit, Read]):
             if row.cuts:  # its stretches are shared out in the next round
                 return BatchRow(row, probe)
         start, end = item.span or (0.0, video.probe.seconds)
-        fingerprint = store.method.fingerprint(video, start, end, self.side)
+        if item.known:
+            (fingerprint,) = store.read(self.side, [item.known])
+        else:
+            fingerprint = store.method.fingerprint(video, start, end, self.side)
         row = row._replace(
             status="ok",
             part=item.part or 0,
@@ -108,6 +114,7 @@ class Fingerprinting(Mapper[FileVisit, Read]):
             **{name: getattr(video.probe, name) for name in names},
             cuts=cuts(video.probe, store.settings.run.stretch_seconds, store.method.evidence),
             streams=video.streams.to_json(),
+            timing=timing_of(video.probe),
         )
 
     def _with_header(
@@ -117,9 +124,8 @@ class Fingerprinting(Mapper[FileVisit, Read]):
         for place in item.stretches:
             if not (why := self._unsearchable(store, *store.read(self.side, [place]))):
                 break
-        return row._replace(
-            status="ok", part=HEADER, streams=video.streams.to_json(), unsearchable=why
-        )
+        row = row._replace(streams=video.streams.to_json(), timing=timing_of(video.probe))
+        return row._replace(status="ok", part=HEADER, unsearchable=why)
 
     def _unsearchable(self, store: FingerprintStore, stretch: Fingerprint) -> str | None:
         return store.method.unsearchable([stretch]) if self.side == "query" else None

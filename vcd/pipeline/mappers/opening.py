@@ -27,15 +27,16 @@ def open_programme(store: FingerprintStore, programme: Programme, heartbeat: Hea
     probe = Probe.from_bytes(store.read_probe(programme.side, programme.probe))
     for path in programme.paths:
         try:
-            check_unchanged(path, programme.content_id)
-            return Video(path, probe, heartbeat)
+            check_unchanged(path, programme.content_id, programme.size)
+            return Video(path, probe, heartbeat, size=programme.size)
         except OSError as error:
             failure = OSError(f"{path}: {one_line(error)}")
     raise failure
 
 
-def check_unchanged(path: str, known_id: str) -> None:
-    if content_id(path) != sampled_id(known_id):
+def check_unchanged(path: str, known_id: str, size: int | None = None) -> None:
+    """With its `size`, the file may have grown since."""
+    if content_id(path, size) != sampled_id(known_id):
         raise OSError("it changed during the run, and may still be being written")
 
 

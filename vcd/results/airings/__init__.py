@@ -1,0 +1,1 @@
+"""The airing log of one channel."""
