@@ -1,0 +1,1 @@
+"""A day of one channel with known airings."""
