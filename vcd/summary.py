@@ -24,6 +24,14 @@ class Summary:
     spare_bytes: int = 0
     best: list[dict[str, Any]] = field(default_factory=list)  # top rows of `matches`, by score
     problems: list[tuple[str, str]] = field(default_factory=list)  # the first few (path, reason)
+    claims: int = 0
+    largest_claims: list[dict[str, Any]] = field(default_factory=list)  # rows, by seconds
+    airings: dict[str, int] = field(default_factory=dict)  # rows of that table, by status
+    #: A few of them in time order, chosen first from those that are not as booked.
+    notable_airings: list[dict[str, Any]] = field(default_factory=list)
+    repeats: int = 0
+    top_repeats: list[dict[str, Any]] = field(default_factory=list)  # a row of each
+    time_zone: str = "UTC"  # in which the command shows times
 
 
 @dataclass(frozen=True)

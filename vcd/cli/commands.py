@@ -45,7 +45,7 @@ Verdicts = Annotated[
 ]
 Forget = Annotated[
     list[str] | None,
-    Option(metavar="OPTION", help="Drop the remembered ignore, verdicts or keep. May be repeated."),
+    Option(metavar="OPTION", help="Drop the remembered ignore, verdicts, schedule or keep."),
 ]
 NewSources = Annotated[
     bool,
@@ -87,6 +87,10 @@ def scan(
     store: Store = None,
     ignore: Ignore = None,
     verdicts: Verdicts = None,
+    schedule: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Bookings: channel, time and advert. May be repeated."),
+    ] = None,
     forget: Forget = None,
     new_sources: NewSources = False,
     method: Method = None,
@@ -100,6 +104,7 @@ def scan(
     settings = _settings(config, assignments, method=method, evidence=evidence, min_score=min_score)
     with shown_progress() as progress:
         known = _known(ignore, verdicts, forget, new_sources)
+        known["schedule"] = schedule or ()
         summary = vcd.scan(
             archive, queries, out, store=store, settings=settings, progress=progress, **known
         )

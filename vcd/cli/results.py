@@ -7,6 +7,7 @@ from typing import Any
 
 from rich.filesize import decimal
 
+from vcd.cli.answers import print_answers
 from vcd.cli.text import print_table, say
 from vcd.match import Match
 from vcd.summary import Pruned, Summary
@@ -14,6 +15,7 @@ from vcd.wording import clock, counted, edit_in_words, edit_of, short_names, wit
 
 
 def print_summary(summary: Summary) -> None:
+    print_answers(summary)
     if summary.best:
         _print_best(summary)
     for path, reason in summary.problems:
@@ -66,7 +68,7 @@ def _print_best(summary: Summary) -> None:
 def _standing(row: dict[str, Any]) -> str:
     if row.get("tied_with"):
         return "; another query fits as well"
-    is_clear = row.get("best", True) or row.get("evidence") == "sound"
+    is_clear = row.get("best") is not False or row.get("evidence") == "sound"
     return "" if is_clear else "; another match fits better"
 
 

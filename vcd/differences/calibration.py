@@ -21,10 +21,13 @@ _NEARLY_WHOLE = 0.015
 _STOP = cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 12, 1e-4
 
 
-def exact_framing(query: ExactFrames, video: ExactFrames, match: Match) -> Framing:
+def rough_framing(match: Match) -> Framing:
     """A match's own boxes come from small pictures, and are a few pixels out."""
-    rough = Framing(*(_rounded_to_whole(box) for box in (match.query_box, match.video_box)))
-    fits = []
+    return Framing(*(_rounded_to_whole(box) for box in (match.query_box, match.video_box)))
+
+
+def exact_framing(query: ExactFrames, video: ExactFrames, match: Match) -> Framing:
+    rough, fits = rough_framing(match), []
     for fit in _fits(query, video, match, rough):
         if _snapped(fit, query.size, video.size) == Framing(Box(), Box()):
             return Framing(Box(), Box())

@@ -12,38 +12,52 @@ _VISIBLE = 10  # grey levels
 _SHARES_OF_THE_TIME = (0.6, 0.25)
 _LETTER_GAP, _MARGIN = 0.015, 0.008  # of the picture's width
 _LIKE_PATTERN, _LIKE_ROWS = 0.45, 0.85  # correlations
-_LARGEST = 0.35  # of the picture
+_LARGEST, _BLANK_BAND = 0.35, 0.2  # of the picture, and of its height
+_FAINTEST = 0.1  # the boldness of a logo over the programme, against that over the advert
+_FAINT_ROW = 0.05  # of the row that agrees most
 
 
 class ChannelGraphics:
     def __init__(self, surroundings: Sequence[Sequence[np.ndarray]]) -> None:
         """Grey frames from before the airing, and from after it."""
         sides = (_gradients(side) for side in surroundings if len(side) >= _FEWEST_FRAMES)
-        # What stays put is in the median; text that scrolls only keeps to its rows.
-        self._sides = [(np.median(side, axis=0), abs(side).mean(axis=(0, 1))) for side in sides]
+        # Text that scrolls has no edges that stay put, and only keeps to its rows.
+        self._sides = [(_lasting_edges(side), abs(side).mean(axis=(0, 1))) for side in sides]
 
     def mask(self, query: np.ndarray, video: np.ndarray) -> np.ndarray:
         """Where they lie, from stacks of paired frames."""
         mask = np.zeros(query.shape[1:], bool)
         for area in _differing_areas(query, video):
-            if self.explain(query, video, area):
-                mask[area] = True
+            if own := self.within(query, video, area):
+                mask[own] = True
         return mask
 
-    def explain(self, query: np.ndarray, video: np.ndarray, area: Area) -> bool:
+    def within(self, query: np.ndarray, video: np.ndarray, area: Area) -> Area | None:
+        """The part of the area that they take up, if they are what differs there."""
         ours, theirs = (_gradients(frames[:, *area]) for frames in (query, video))
         if theirs[0, 0].size > _LARGEST * video[0].size:
-            return False
+            return None
         shown, is_band = theirs.mean(axis=0), 2 * theirs.shape[-1] > video.shape[-1]
         for pattern, busy in self._sides:
             # The second is for a logo through which the picture shows.
             for own in shown, shown - ours.mean(axis=0):
-                if _cosine(own[:, 1:-1, 1:-1], pattern[:, *area][:, 1:-1, 1:-1]) > _LIKE_PATTERN:
-                    return True
-            rows = abs(theirs).mean(axis=(0, 1, 3))[1:-1], busy[area].mean(axis=1)[1:-1]
+                shared = (own * pattern[:, *area]).sum(axis=(0, 2))
+                is_bold = shared.sum() > _FAINTEST * (own * own).sum()
+                if is_bold and _cosine(own, pattern[:, *area]) > _LIKE_PATTERN:
+                    return _rows_of(area, shared > _FAINT_ROW * shared.max(), video.shape)
+            rows = abs(theirs).mean(axis=(0, 1, 3)), busy[area].mean(axis=1)
             if is_band and _cosine(*(each - each.mean() for each in rows)) > _LIKE_ROWS:
-                return True
-        return False
+                return _rows_of(area, rows[1] > rows[1].mean(), video.shape)
+        return None
+
+
+def _rows_of(area: Area, is_drawn: np.ndarray, shape: tuple[int, ...]) -> Area:
+    """From the first drawn row to the last. A band may run on, blank, to the picture's edge."""
+    height, drawn = shape[-2], area[0].start + np.flatnonzero(is_drawn)
+    rows, _ = padded((slice(drawn[0], drawn[-1] + 1), area[1]), shape)
+    top = area[0].start if rows.start < _BLANK_BAND * height else rows.start
+    bottom = area[0].stop if rows.stop > (1 - _BLANK_BAND) * height else rows.stop
+    return slice(top, bottom), area[1]
 
 
 def padded(area: Area, shape: tuple[int, ...]) -> Area:
@@ -75,6 +89,12 @@ def _gradients(frames: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     return np.array(
         [cv2.spatialGradient(np.ascontiguousarray(frame)) for frame in frames], np.float32
     )
+
+
+def _lasting_edges(gradients: np.ndarray) -> np.ndarray:
+    """The median, where three frames in four agree on its sign."""
+    ordered, quarter = np.sort(gradients, axis=0), len(gradients) // 4
+    return ordered[len(ordered) // 2] * (ordered[quarter] * ordered[-1 - quarter] > 0)
 
 
 def _cosine(a: np.ndarray, b: np.ndarray) -> float:

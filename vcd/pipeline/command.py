@@ -107,7 +107,14 @@ def run_search(request: Request, own: Stages, settings: Settings, progress: Prog
             return _Outcome(catalogs, files, failed)
 
         summary = _summary(run, asdict(options), stages)
-        summary = replace(summary, **summarise.of_matches(user_table(out, "matches"), run.started))
+        summary = replace(
+            summary,
+            time_zone=settings.clock.time_zone or "UTC",
+            **summarise.of_matches(user_table(out, "matches"), run.started),
+            **summarise.of_claims(user_table(out, "claims")),
+            **summarise.of_airings(user_table(out, "airings")),
+            **summarise.of_repeats(user_table(out, "repeats")),
+        )
         record |= vars(summary)
     return replace(summary, seconds=run.elapsed)
 

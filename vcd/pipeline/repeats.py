@@ -5,7 +5,8 @@ from pyspark.sql import functions as F
 
 from vcd.match import SIDES
 from vcd.pipeline.grouping import components_of
-from vcd.pipeline.publish import Staged, wall_clock_sql
+from vcd.pipeline.publish import Staged
+from vcd.pipeline.recordings import wall_clock_sql
 from vcd.pipeline.run import Run
 from vcd.results.recurring import Link, RepeatOccurrence, find_repeats
 from vcd.results.verdicts import REJECTED

@@ -2,16 +2,18 @@
 
 from collections import Counter
 from datetime import datetime
+from heapq import nlargest
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from vcd.results.verdicts import REJECTED
+from vcd.results.wall_clock import is_broadcast
 from vcd.storage.schemas import Row
 from vcd.storage.table import Table
 
-_BEST, _PROBLEMS = 20, 10  # rows in a summary
+_BEST, _LEADING, _PROBLEMS = 20, 10, 10  # rows in a summary
 
 
 def of_files(files: Table) -> dict[str, Any]:
@@ -38,6 +40,42 @@ def of_matches(matches: Table, started: datetime) -> dict[str, Any]:
         shown = rows.filter(pc.not_equal(rows["verdict"].fill_null(""), REJECTED))
         best = _best_of(pa.concat_tables([best, _best_of(shown)]))
     return {"matches": count, "new_matches": new, "best": best.to_pylist()}
+
+
+def of_claims(claims: Table) -> dict[str, Any]:
+    count, largest = 0, claims.schema.empty_table()
+    for rows in claims.groups():
+        rows = rows.filter(pc.not_equal(rows["verdict"].fill_null(""), REJECTED))
+        count += len(rows)
+        largest = pa.concat_tables([largest, rows]).sort_by([("seconds", "descending")])[:_LEADING]
+    return {"claims": count, "largest_claims": largest.to_pylist()}
+
+
+def of_airings(airings: Table) -> dict[str, Any]:
+    statuses: Counter[str] = Counter()
+    notable: list[Row] = []
+    for rows in map(pa.Table.to_pylist, airings.groups()):
+        statuses.update(row["status"] for row in rows)
+        notable = nlargest(_BEST, [*notable, *filter(is_broadcast, rows)], _notability)
+    return {"airings": dict(statuses), "notable_airings": sorted(notable, key=_due)}
+
+
+def of_repeats(repeats: Table) -> dict[str, Any]:
+    count, firsts = 0, dict[int, Row]()
+    for rows in repeats.groups():
+        count = max(count, pc.max(rows["repeat"]).as_py())
+        for row in rows.filter(pc.less_equal(rows["repeat"], _LEADING)).to_pylist():
+            firsts.setdefault(row["repeat"], row)
+    return {"repeats": count, "top_repeats": [firsts[number] for number in sorted(firsts)]}
+
+
+def _due(airing: Row) -> datetime:
+    return airing["aired_at"] or airing["booked_at"]
+
+
+def _notability(airing: Row) -> tuple[bool, bool, datetime]:
+    """A schedule may run on past the recordings, and that is the least news."""
+    return airing["status"] != "not recorded", airing["status"] != "whole", _due(airing)
 
 
 def of_groups(groups: Table) -> dict[str, Any]:

@@ -1,8 +1,9 @@
 """When a recording began."""
 
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime, time, timedelta
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
 from vcd.settings.clock import FIELDS, ClockSettings
@@ -15,6 +16,11 @@ class Start(NamedTuple):
     at: datetime | None
     source: TimeSource | None
     note: str | None = None  # why it is not from the name
+
+
+def is_broadcast(airing: Mapping[str, Any]) -> bool:
+    """A tag alone does not make a file a recording: a phone's video has one too."""
+    return bool(airing["booked_at"]) or airing["time_source"] != "tag"
 
 
 def recording_start(

@@ -9,6 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from vcd.match import SIDES, TIMES, programme_id
+from vcd.results.wall_clock import is_broadcast
 from vcd.review.links import linked_airings, linked_claims
 from vcd.storage.locations import located
 from vcd.storage.output import read_rows
@@ -67,6 +68,7 @@ def page_content(out: str, matches: list[Row]) -> dict[str, Any]:
         "names": {path: names.get(path, path) for path in named},
         "matches": [_match(row, last_start, zone) for row in matches],
         "claims": [_shown(row, _OF_CLAIMS, zone) for row in claims],
+        "is_broadcast": any(map(is_broadcast, airings)),
         "airings": [_shown(row, _OF_AIRINGS, zone) for row in airings],
         "files": troubled,
         "groups": _groups(members),

@@ -94,4 +94,4 @@ if (drawn < content.matches.length) {
 drawSheets();
 countVerdicts();
 applyFilters();
-showTab(["groups", "repeats", "airings", "claims"].find((name) => content[name].length) ?? "matches");
+showTab(["groups", "repeats", content.is_broadcast ? "airings" : "claims"].find((name) => content[name].length) ?? "matches");
