@@ -1,13 +1,17 @@
-"""CSV files as people type them and spreadsheets save them."""
+"""CSV and xlsx files as people type them and spreadsheets save them."""
 
 import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from zipfile import BadZipFile
+
+lazy from openpyxl import load_workbook
 
 from vcd.errors import UsageError
 
@@ -60,8 +64,13 @@ class Row:
 def read_sheet(path: str | PathLike[str], columns: Sequence[str]) -> list[Row]:
     """The rows below the header, which is the first line that names all of `columns`."""
     try:
-        text = Path(path).read_text(encoding="utf-8-sig")
-        readings = {delimiter: _records(text, delimiter) for delimiter in ",;\t|"}
+        if Path(path).suffix.lower() == ".xlsx":
+            readings = {",": _first_sheet(path)}
+        else:
+            text = Path(path).read_text(encoding="utf-8-sig")
+            readings = {delimiter: _records(text, delimiter) for delimiter in ",;\t|"}
+    except BadZipFile, KeyError, SyntaxError:
+        raise UsageError(f"{path} is damaged, locked or no xlsx workbook") from None
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError, csv.Error:
@@ -82,6 +91,12 @@ def read_sheet(path: str | PathLike[str], columns: Sequence[str]) -> list[Row]:
 def _records(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     return [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
+
+
+def _first_sheet(path: str | PathLike[str]) -> list[tuple[int, list[str]]]:
+    with closing(load_workbook(path, read_only=True, data_only=True)) as book:
+        rows = enumerate(book.worksheets[0].iter_rows(values_only=True), 1)
+        return [(n, ["" if cell is None else str(cell).strip() for cell in row]) for n, row in rows]
 
 
 def _as_header(cells: list[str]) -> list[str]:

@@ -22,12 +22,15 @@ def _piece(seed, start, end, caption=""):
         yield cv2.putText(frame.copy(), caption, (110, 100), 0, 0.7, (255, 255, 255), 2)
 
 
+def frames_of(*pieces):
+    return (frame for piece in pieces for frame in _piece(*piece))
+
+
 def write(path, *pieces, size=(320, 180)):
     """Each piece is (film, first second, last second), and perhaps a caption."""
     path.parent.mkdir(parents=True, exist_ok=True)
     frames = (
         cv2.resize(frame, size, interpolation=cv2.INTER_LANCZOS4)  # as video tools shrink
-        for piece in pieces
-        for frame in _piece(*piece)
+        for frame in frames_of(*pieces)
     )
     return write_video(path, frames, FPS)

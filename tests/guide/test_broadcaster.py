@@ -5,6 +5,8 @@ import pytest
 
 import vcd
 from tests.guide.footage import write
+from tests.media.footage import ffmpeg
+from vcd.cli.results import print_summary
 from vcd.settings.file import load_settings
 from vcd.storage.output import read_rows
 
@@ -35,6 +37,12 @@ def test_two_cuts_that_differ_in_their_last_seconds_are_told_apart(tmp_path, spa
         late = row["aired_at"] - datetime(2026, 7, 1, 18, tzinfo=UTC) - timedelta(seconds=start)
         assert abs(late.total_seconds()) < 0.3
 
+    log = read_rows(str(out), "airings")
+    assert [(Path(row["query"]).stem, row["status"]) for row in log] == [
+        *((cut, "whole") for cut in "abba"),
+        *(("b", "cut short"), ("a", "unclear")),
+    ]
+
     vcd.scan(recording, tmp_path / "adverts", out, ignore=write(tmp_path / "body.mp4", BODY))
     rows = read_rows(str(out), "matches")
     assert read_rows(str(out), "runs")[-1]["pairs_searched"] == 1  # the clip, and no advert
@@ -59,3 +67,42 @@ def test_cuts_that_differ_only_in_a_price_are_told_apart(tmp_path, spark):
         }
         assert best == {(2, "249", None), (13, "199", None)}
         assert ("compare rivals" in stages) == is_first
+
+
+def test_a_channel_of_several_files_gives_one_log_beside_its_bookings(tmp_path, spark, capsys):
+    write(tmp_path / "adverts/spot.mp4", (1, 0, 6))
+    write(tmp_path / "tv7/260701200000.ts", (4, 0, 2), (1, 0, 5.75))
+    before = write(tmp_path / "before.ts", (1, 5.75, 6), (4, 2, 8)).read_bytes()
+    write(tmp_path / "after.ts", (4, 8, 11), (1, 0, 6), (4, 11, 20))
+    after = ffmpeg(
+        tmp_path, "-copyts -i after.ts -c copy -mpegts_copyts 1 -output_ts_offset 36.25", "late.ts"
+    )
+    (tmp_path / "tv7/260701200008.ts").write_bytes(before + after.read_bytes())
+    booked = (f"TV7;1.7.2026 20:00:{second};Spot\n" for second in ("02", 20, 47, 55))
+    (tmp_path / "booked.csv").write_text("channel;time;advert\n" + "".join(booked))
+    clock = {"name_pattern": "%y%m%d%H%M%S", "time_zone": "UTC", "booking_tolerance": 3}
+    settings, out = load_settings(None, {"clock": clock}), tmp_path / "out"
+    summary = vcd.scan(
+        tmp_path / "tv7",
+        tmp_path / "adverts",
+        out,
+        schedule=tmp_path / "booked.csv",
+        settings=settings,
+    )
+
+    log = read_rows(str(out), "airings")
+    assert [(row["booked_at"].second, row["status"], row["seconds"]) for row in log] == [
+        (2, "whole", pytest.approx(6, abs=0.1)),
+        (20, "not recorded", None),
+        (47, "whole", pytest.approx(6, abs=0.1)),
+        (55, "missed", None),
+    ]
+    late = log[2]["aired_at"] - log[2]["booked_at"]
+    assert late.total_seconds() == pytest.approx(0.25, abs=0.2)
+    last = max(row["aired_at"] for row in read_rows(str(out), "matches"))
+    assert abs(last - log[2]["aired_at"]) < timedelta(seconds=0.2)
+    assert [row["pieces"] for row in read_rows(str(out), "claims")] == [1, 1]
+    print_summary(summary)
+    printed = capsys.readouterr().out
+    assert printed.index("1 not recorded") < printed.index("Score")
+    assert "30.0 s were not recorded" in printed

@@ -42,7 +42,10 @@ def repeats(links):
     found = []
     for _, rows in groupby(find_repeats(links), lambda row: row[:2]):
         rows = list(rows)
-        assert {(row.occurrences, row.seconds) for row in rows} == {(len(rows), rows[0].seconds)}
+        # The second part of one that lies across two files is no further occurrence.
+        later_parts = sum(row.video_start < 0.5 and row.video_end < row.seconds - 1 for row in rows)
+        count = len(rows) - later_parts
+        assert {(row.occurrences, row.seconds) for row in rows} == {(count, rows[0].seconds)}
         places = [(int(row.key), round(row.video_start), round(row.video_end)) for row in rows]
         found.append((round(rows[0].seconds), places))
     return found

@@ -134,7 +134,8 @@ def _register(samples: _Samples) -> np.ndarray:
     bare = np.zeros((height, width), np.uint8)
     if len(pairs) < _FEWEST_CORNERS:
         return bare > 0
-    warp, _ = cv2.estimateAffine2D(*np.float32(pairs).swapaxes(0, 1).copy(), None, cv2.LMEDS)
+    ours, theirs = np.array(pairs, np.float32).swapaxes(0, 1).copy()
+    warp, _ = cv2.estimateAffine2D(ours, theirs, method=cv2.LMEDS)
     if warp is None or abs((warp - np.eye(2, 3)) * (width, height, 1)).max() < _UNSEEN_SHIFT:
         return bare > 0
     for frames, scale in (samples.greys[0], 1.0), (samples.colours[0], 0.5):

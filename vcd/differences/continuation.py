@@ -1,7 +1,9 @@
 """How far a query goes on beyond a match: in the same file, or in the one beside it."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +20,7 @@ _PLACING = 0.1  # seconds by which a match's line may be off
 _LOGO_SHARE = 0.25  # of the picture, which may differ
 _NOISE, _CONTRAST = 3.0, 0.15  # grey levels; and a share of the picture's own spread
 _MOST_BRIGHTNESS_SHIFT = 25.0
-_SHIFT_COST = 0.2  # for a second, against the logarithm of a distance
+_SHIFT_COST = 0.5  # for a second, against the logarithm of a distance
 
 
 class _Frames(NamedTuple):
@@ -52,25 +54,22 @@ def continuation(
         return None
     times, images = seen.times[::direction], seen.images[::direction]
 
-    def distances(shift: float, count: int | None, leeway: float) -> list[float]:
+    def distances(shift: float, leeway: float) -> Iterator[float]:
         """From each frame to the query's nearest about that moment, while the query lasts."""
-        found = []
-        for time, image in zip(times[:count], images, strict=False):
+        for time, image in zip(times, images, strict=True):
             apart = abs(known.times - line.query_time(time - shift))
             if apart.min() > 0.75 / query.probe.frame_rate:
                 break
-            found.append(_distance(image, known.images[apart <= apart.min() + leeway]))
-        return found
+            yield _distance(image, known.images[apart <= apart.min() + leeway])
 
     def misfit(shift: float) -> float:
-        found = distances(shift, _TELLING_FRAMES, 0.0)
-        if not found or found[0] > 2:
-            return np.inf
-        return float(np.log(np.median(found) + 0.05)) + _SHIFT_COST * abs(shift - expected)
+        alike = list(
+            takewhile(lambda each: each <= 1, islice(distances(shift, 0.0), _TELLING_FRAMES))
+        )
+        return math.log(np.mean(alike) + 0.05) + _SHIFT_COST * abs(shift) if alike else math.inf
 
-    expected = min(shifts, key=abs)
     shift = min(shifts, key=misfit)
-    unlike = np.array([*distances(shift, None, _PLACING), *[np.inf] * _GLITCH_FRAMES]) > 1
+    unlike = np.array([*distances(shift, _PLACING), *[np.inf] * _GLITCH_FRAMES]) > 1
     count = int(np.convolve(unlike, np.ones(_GLITCH_FRAMES), "valid").argmax())
     if not count:
         return None

@@ -39,16 +39,23 @@ class ChannelGraphics:
             return None
         shown, is_band = theirs.mean(axis=0), 2 * theirs.shape[-1] > video.shape[-1]
         for pattern, busy in self._sides:
+            edges = _along_rows(pattern[:, *area], is_band)
             # The second is for a logo through which the picture shows.
-            for own in shown, shown - ours.mean(axis=0):
-                shared = (own * pattern[:, *area]).sum(axis=(0, 2))
+            for each in shown, shown - ours.mean(axis=0):
+                own = _along_rows(each, is_band)
+                shared = (own * edges).sum(axis=(0, 2))
                 is_bold = shared.sum() > _FAINTEST * (own * own).sum()
-                if is_bold and _cosine(own, pattern[:, *area]) > _LIKE_PATTERN:
+                if is_bold and _cosine(own, edges) > _LIKE_PATTERN:
                     return _rows_of(area, shared > _FAINT_ROW * shared.max(), video.shape)
             rows = abs(theirs).mean(axis=(0, 1, 3)), busy[area].mean(axis=1)
             if is_band and _cosine(*(each - each.mean() for each in rows)) > _LIKE_ROWS:
                 return _rows_of(area, rows[1] > rows[1].mean(), video.shape)
         return None
+
+
+def _along_rows(gradients: np.ndarray, is_band: bool) -> np.ndarray:
+    """A ticker's text may be anywhere along its band."""
+    return gradients.mean(axis=-1, keepdims=True) if is_band else gradients
 
 
 def _rows_of(area: Area, is_drawn: np.ndarray, shape: tuple[int, ...]) -> Area:

@@ -23,7 +23,7 @@ from vcd.results.airings.schedule import ScheduleRow
 from vcd.results.airings.showings import AiredMatch, Part, Showing, rival_sets, showings
 from vcd.results.airings.timeline import ChannelFile, Segment, Timeline, segments_of
 from vcd.results.recordings import NAME_ERROR
-from vcd.spans import duration, gap_between
+from vcd.spans import duration
 from vcd.spark.cluster import to_each
 from vcd.spark.mapping import run_mapper
 from vcd.spark.reducing import Keyed, reduce_groups
@@ -204,7 +204,7 @@ def _as_examined(showing: Showing, segments: list[Segment], finding: Finding | N
     parts = []
     for number, match in finding.matches:
         part = Part(segments[number], match)
-        within = [own for own in showing.parts if gap_between(own.on_air, part.on_air) < 0]
+        within = [own for own in showing.parts if own.segment == part.segment]
         verdict = max((own.verdict for own in within if own.verdict), default=None)
         parts.append(part._replace(verdict=verdict, best=all(own.best for own in within)))
     return Examined(showing._replace(parts=parts), finding.alteration, finding.why_not)

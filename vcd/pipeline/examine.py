@@ -78,16 +78,13 @@ class Examiner:
         if not (is_open and (other := self.neighbour(part.segment, direction))):
             return showing.parts
         first, second = (part.segment, other)[::direction]
-        gap, *rough = first.gaps_before(second)
-        errors = np.arange(-CLOCK_ERROR, CLOCK_ERROR, _SHIFT_STEP).round(3).tolist()
-        shifts = [direction * (gap - each) + error for each in (gap, *rough) for error in errors]
-        later = part.segment.zero - other.zero
-        line = replace(
-            part.match,
-            video_start=part.match.video_start + later,
-            video_end=part.match.video_end + later,
-        )
-        more = self._continued(showing.query, other, line, direction, shifts)
+        gaps, more = first.gaps_before(second), None
+        shifts = np.arange(-CLOCK_ERROR, CLOCK_ERROR, _SHIFT_STEP).round(3).tolist()
+        for gap in gaps:
+            later = part.segment.zero - other.zero + direction * (gaps[0] - gap)
+            start, end = (time + later for time in part.match.spans[1])
+            line = replace(part.match, video_start=start, video_end=end)
+            more = more or self._continued(showing.query, other, line, direction, shifts)
         side = direction > 0
         if not more or direction * (more.spans[0][side] - part.match.spans[0][side]) <= 0:
             return showing.parts

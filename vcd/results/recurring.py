@@ -61,7 +61,8 @@ def find_repeats(links: list[Link]) -> Iterator[RepeatOccurrence]:
         if len(found) > 1:
             lengths = [duration(span) for _, span in found]
             seconds = round(_agreed(max(lengths), lengths), 4)
-            repeat = first[0], first[1][0], int(sum(lengths) / seconds + 0.5), len(found), seconds
+            count = len(found) - graph.split_by_files(found, seconds)
+            repeat = first[0], first[1][0], int(sum(lengths) / seconds + 0.5), count, seconds
             for key, (start, end) in sorted(found):
                 yield RepeatOccurrence(*repeat, key, round(start, 4), round(end, 4))
 
@@ -140,6 +141,12 @@ class _Graph:
                 if found.add(*(moment := (link.video_key, link.match.video_time(time)))):
                     reached.append(moment)
         return found
+
+    def split_by_files(self, stretches: list[Stretch], seconds: float) -> int:
+        """How many occurrences begin at the end of one file, and go on in another."""
+        parts = (each for each in stretches if duration(each[1]) < seconds - _SLACK)
+        ends = [_at_file_ends(span, self._seconds[key]) for key, span in parts]
+        return min(ends.count((True, False)), ends.count((False, True)))
 
     def is_recording_edge(self, key: str, time: float) -> bool:
         """A recorder starts and stops anywhere, so this says nothing about what it recorded."""

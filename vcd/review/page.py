@@ -28,6 +28,9 @@ def write_report(out: str, folder: Path | None, pictures: int, progress: Progres
     leading = [place for row in content["airings"] + content["claims"] for place in row["matches"]]
     in_order = (matches[place] for place in dict.fromkeys([*leading, *range(len(matches))]))
     chosen = sorted(in_order, key=lambda row: bool(row.get("verdict")))[:pictures]
+    # A recording may have grown since.
+    sizes = {file["path"]: file["bytes"] for file in read_rows(out, "files", ["path", "bytes"])}
+    chosen = [row | {"video_bytes": sizes.get(row["video"])} for row in chosen]
     previews = _draw_all(chosen, folder / "pictures", progress)
     content["pictures"] = {key: each.trouble for key, each in previews.items()}
     content["sounds"] = {key: each.sounds for key, each in previews.items()}

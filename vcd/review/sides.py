@@ -15,7 +15,7 @@ def is_sound_only(row: Mapping[str, Any]) -> bool:
 
 def open_side(row: Mapping[str, Any], side: str) -> Video:
     path, programme = row[side], row.get(f"{side}_programme")
-    if content_id(path) != sampled_id(row[f"{side}_id"]):
+    if content_id(path, row.get(f"{side}_bytes")) != sampled_id(row[f"{side}_id"]):
         raise VideoError(f"the {side} has changed since the scan")
     if is_sound_only(row):
         return Video(path, survey_sound(path, programme=programme))

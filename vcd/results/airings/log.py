@@ -163,12 +163,6 @@ def _airing(channel: str, timeline: Timeline, own: Examined, level: list[Examine
         faults.insert(0, _Fault("unclear", f"it may as well have been {names}"))
     where = next((fault for fault in faults if fault.span), _Fault("whole", ""))
     first, verdicts = showing.parts[0], {part.verdict for part in showing.parts}
-    # The clocks of two files may disagree by more than the ends of two matches do.
-    skew = sum(
-        b.on_air[0] - a.on_air[1] - (b.match.query_start - a.match.query_end)
-        for a, b in pairwise(showing.parts)
-        if a.segment != b.segment and on_one_line(a, b)
-    )
     columns = (name for name in Airing._fields if name.startswith("differs_"))
     edges = *map(rounded, where.span or ()), *(where.box or ())
     return Airing(
@@ -177,8 +171,8 @@ def _airing(channel: str, timeline: Timeline, own: Examined, level: list[Examine
         status=faults[0].status if faults else "whole",
         reason="; ".join(fault.words for fault in faults) or None,
         query_seconds=rounded(query.seconds),
-        aired_at=datetime.fromtimestamp(round(showing.on_air[0], 3), UTC),
-        seconds=round(duration(showing.on_air) - skew, 3),
+        aired_at=datetime.fromtimestamp(round(first.on_air[0], 3), UTC),
+        seconds=round(showing.seconds, 3),
         **dict[str, Any](zip(columns, edges, strict=False)),
         time_source=first.segment.time_source,
         video=first.segment.path,

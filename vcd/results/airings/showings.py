@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from vcd.match import Match
 from vcd.results.airings.timeline import CLOCK_ERROR, Segment, Timeline
 from vcd.results.programme import Sides
-from vcd.spans import Span, duration, gap_between, length, share_of
+from vcd.spans import Span, duration, gap_between, length, outside, share_of
 
 #: Seconds that may be lacking at an end, or by which two readings of one end may differ.
 SLACK = 0.5
@@ -50,7 +51,19 @@ class Showing(NamedTuple):
 
     @property
     def on_air(self) -> Span:
-        return self.parts[0].on_air[0], max(part.on_air[1] for part in self.parts)
+        """By the clocks of its files, which may disagree."""
+        return min(part.on_air[0] for part in self.parts), max(p.on_air[1] for p in self.parts)
+
+    @property
+    def seconds(self) -> float:
+        """On air. From one file to the next, the query tells the time better than their clocks."""
+        pauses = (
+            b.match.query_start - a.match.query_end
+            if a.segment != b.segment and on_one_line(a, b)
+            else b.on_air[0] - a.on_air[1]
+            for a, b in pairwise(self.parts)
+        )
+        return sum(pauses) + sum(duration(part.on_air) for part in self.parts)
 
     @property
     def shown(self) -> float:
@@ -96,10 +109,14 @@ def rival_sets(found: Iterable[Showing]) -> Iterator[list[Showing]]:
 
 
 def are_rivals(a: Showing, b: Showing) -> bool:
-    numbers = {each.parts[0].segment.video.either.number for each in (a, b)}
-    return (
-        len(numbers) == 1 and max(share_of(a.on_air, b.on_air), share_of(b.on_air, a.on_air)) > 0.5
+    """Only within a file, since two files that overlap by their names may show different things."""
+    shared = sum(
+        max(-gap_between(ours.on_air, theirs.on_air), 0.0)
+        for ours in a.parts
+        for theirs in b.parts
+        if ours.segment == theirs.segment
     )
+    return 2 * shared > min(sum(duration(p.on_air) for p in each.parts) for each in (a, b))
 
 
 def on_one_line(first: Part, second: Part) -> bool:
@@ -117,6 +134,10 @@ def on_one_line(first: Part, second: Part) -> bool:
     return any(abs(error - gap + each) <= allowed for each in [gap, *abutting])
 
 
+def _in_order(part: Part) -> tuple:
+    return part.segment.on_air, part.segment.path, part.on_air[0], -part.on_air[1], part.match.spans
+
+
 def _seconds(match: Match) -> float:
     return duration(match.spans[1])
 
@@ -131,15 +152,12 @@ def _within(match: Match, segment: Segment) -> Match | None:
 def _joined(query: Sides, parts: list[Part]) -> list[Showing]:
     found: list[Showing] = []
     recent: list[Showing] = []
-    for part in sorted(parts, key=lambda each: (each.on_air[0], -each.on_air[1], each.match.spans)):
+    for part in sorted(parts, key=_in_order):
         reach = part.on_air[0] - query.either.seconds - 60
         recent = [each for each in recent if each.on_air[1] > reach]
         own = next((each for each in recent if on_one_line(each.parts[-1], part)), None)
         if own := own or next((each for each in recent if _is_recut(each, part, parts)), None):
-            if (
-                part.on_air[1] > own.on_air[1]
-                or part.match.query_end > own.parts[-1].match.query_end
-            ):
+            if not _adds_nothing(part, own):
                 own.parts.append(part)
             elif part.verdict:  # it is the same moments again, in a file that overlaps
                 own.parts[-1] = own.parts[-1]._replace(verdict=part.verdict)
@@ -147,6 +165,10 @@ def _joined(query: Sides, parts: list[Part]) -> list[Showing]:
             found.append(Showing(query, [part]))
             recent.append(found[-1])
     return found
+
+
+def _adds_nothing(part: Part, showing: Showing) -> bool:
+    return length(outside(part.match.spans[0], (p.match.spans[0] for p in showing.parts))) < 0.01
 
 
 def _is_recut(showing: Showing, part: Part, parts: list[Part]) -> bool:
