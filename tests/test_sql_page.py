@@ -1,26 +1,25 @@
 """Every query of docs/sql.md, in both engines."""
 
 import re
+from datetime import timedelta
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 import pytest
 
-from tests.made_up_scan import TODAY, file, match, write_scan
+from tests.made_up_scan import TODAY, file, match, write_scan, write_table
 
 PAGE = (Path(__file__).parents[1] / "docs/sql.md").read_text()
 QUERIES = dict(re.findall(r"^## (.*?)\n.*?```sql\n(.*?)```", PAGE, re.MULTILINE | re.DOTALL))
 ANSWERS = {
-    "Airings of each advert": [("a", 1, 1, 1, 1), ("b", 0, 0, 0, 1), ("film", 0, 0, 3, 0)],
-    "Airings cut short": [
-        ("a", "tv", 40, None, None, 0, 1.5),
-        ("a", "tv", 70, None, "b", 0, 7),
-        ("b", "tv", 70, None, "a", 0, 7),
-        ("film", "up1", 0, None, None, 0, 60),
-        ("film", "up1", 30, None, None, 50, 10),
-        ("film", "up2", 0, None, None, 20, 20),
+    "Airings of each advert": [("a", 2, 2, 0, 1), ("b", 0, 1, 1, 1)],
+    "Airings that were not as booked": [
+        ("tv", "a", "whole", None, False),
+        *(("tv", "a", status, None, True) for status in ("cut short", "silent", "unclear")),
+        *(("tv", "b", status, None, True) for status in ("altered", "missed", "not recorded")),
     ],
+    "Open claims": [("film", "up1", 70, 2)],
     "New matches since the last run": [("film", "up1", 0, 0.9)],
     "The most copied seconds of a work": [
         *[("a", 0, 8, 1), ("a", 8, 14, 1), ("a", 14, 15, 1), ("b", 0, 8, 1), ("b", 8, 12, 1)],
@@ -62,8 +61,19 @@ def engines(tmp_path_factory, spark):
         for video in ("up1", "up2")
     ]
     out = write_scan(tmp_path_factory.mktemp("out"), matches, files, members)
+    log = [("a", status) for status in ("whole", "whole", "cut short", "silent", "unclear")]
+    log += [("b", status) for status in ("altered", "missed", "not recorded")]
+    rows = [
+        {"channel": "tv", "query": advert, "status": status, "booked_at": TODAY + timedelta(n)}
+        for n, (advert, status) in enumerate(log)
+    ]
+    rows[0] |= {"aired_at": TODAY, "booked_at": None}
+    write_table(Path(out), "airings", rows)
+    copied = {"query": "film", "seconds": 70, "pieces": 2}
+    claims = [copied | {"video": "up1"}, copied | {"video": "up2", "verdict": "licensed"}]
+    write_table(Path(out), "claims", claims)
     session, duck = spark, duckdb.connect()
-    for table in ("matches", "files", "runs", "groups"):
+    for table in ("claims", "airings", "matches", "files", "runs", "groups"):
         session.read.parquet(f"{out}/{table}").createOrReplaceTempView(table)
         duck.sql(f"create view {table} as select * from '{out}/{table}/*.parquet'")
     return {

@@ -11,7 +11,7 @@ from vcd.spans import Span, duration, gap_between
 
 REACH = 4  # frames by which a path may stray from the line, either way
 _MARGIN = 3.0  # seconds beyond a run that must be seen, to know that it has ended
-_RIM = 0.25  # seconds
+_FILE_END = 0.25  # seconds
 _CONTEXT = 12  # frames on each side that a frame's detail depends on
 _LEAST_BAR = 0.04  # the likeness that gains nothing
 _LONGEST_LAPSE = 2.0  # seconds without likeness that a run goes through
@@ -93,14 +93,9 @@ def runs_through(tracks: Tracks, line: Line, seen: Span, bounds: Span) -> list[R
         span = max(span[0], first), min(span[1], last)
         if duration(span) <= 0:
             break
-        band = Band.along(tracks, line, span)
-        runs = [run for run in _runs(band, usual) if gap_between(run.span, seen) < 0]
+        usual, runs = _runs_over(Band.along(tracks, line, span), seen, usual)
         if not runs:
             break
-        longest = max(runs, key=lambda run: run.seconds)
-        if longest.likeness > 1.5 * usual:  # only a part of what was seen is a copy
-            usual = longest.likeness
-            continue
         start, end = runs[0].span[0], runs[-1].span[1]
         goes_back = start - span[0] < _MARGIN - STEP and span[0] > first + STEP
         goes_on = span[1] - end < _MARGIN - STEP and span[1] < last - STEP
@@ -108,15 +103,28 @@ def runs_through(tracks: Tracks, line: Line, seen: Span, bounds: Span) -> list[R
             return [_to_the_ends(run, first, last) for run in runs]
         further = max(duration(span) / 2, _MARGIN)
         span = span[0] - further * goes_back, span[1] + further * goes_on
-        line = longest.line
+        line = max(runs, key=lambda run: run.seconds).line
     return []
+
+
+def _runs_over(band: Band, seen: Span, usual: float) -> tuple[float, list[Run]]:
+    """With the usual likeness, which rises if only a part of what was seen is a copy."""
+    while runs := [run for run in _runs(band, usual) if gap_between(run.span, seen) < 0]:
+        likeness = max(runs, key=lambda run: run.seconds).likeness
+        if likeness <= 1.5 * usual:
+            break
+        usual = likeness
+    return usual, runs
 
 
 def _to_the_ends(run: Run, first: float, last: float) -> Run:
     """Near the end of a file, frames take in the silence beyond it and so lose their likeness."""
     start, end = run.span
     return run._replace(
-        span=(first if start < first + _RIM else start, last if end > last - _RIM else end)
+        span=(
+            first if start < first + _FILE_END else start,
+            last if end > last - _FILE_END else end,
+        )
     )
 
 
