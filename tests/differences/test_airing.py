@@ -69,3 +69,20 @@ def test_a_fraction_of_a_second_is_found_in_the_next_file(tmp_path, beginning, e
         line, shifts = Match(0, 5.25, -5.25, 0, 1), np.arange(-2, 2, 0.02).tolist()
         found = continuation(query, video, line, 1, (0, video.probe.seconds), shifts)
     assert (found and found.spans[0]) == (expected and pytest.approx(expected, abs=0.05))
+
+
+def test_the_adverts_own_strap_is_not_taken_for_the_ticker(tmp_path):
+    def with_strap(words):
+        for frame in frames_of((1, 0, 6)):
+            frame = cv2.rectangle(frame, (0, 160), (320, 180), (0, 0, 60), -1)
+            yield cv2.putText(frame, words, (6, 175), 0, 0.5, (255,) * 3)
+
+    programme = [graphics(*each) for each in enumerate(frames_of((3, 0, 12)))]
+    aired = [*programme, *with_strap("Ring 0900 987 654 today, just 99.99")]
+    with (
+        Video(
+            write_video(tmp_path / "a.mp4", with_strap("Call 0800 111 222 now - only 19.99"), FPS)
+        ) as query,
+        Video(write_video(tmp_path / "tv.mp4", aired, FPS)) as video,
+    ):
+        assert alteration(query, video, Match(0, 6, 12, 18, 1)).box.top > 0.8

@@ -39,7 +39,7 @@ def booked(advert, second):
 
 
 def log(files, matches, bookings=(), altered=()):
-    timeline = Timeline(segment for each in files for segment in segments_of(each))
+    timeline = Timeline(segments_of(files))
     found = []
     for rivals in rival_sets(showings(timeline, matches)):
         price = Alteration((16, 20), Box(0.7, 0.7, 0.9, 0.8))
@@ -137,3 +137,44 @@ def test_only_a_booking_that_was_looked_for_is_missed():
     rows = log(files, [], [*bookings, booked("c", 9500)._replace(queries=[])])
     statuses = ["not recorded", "missed", "not recorded", "not recorded", "unclear"]
     assert [row.status for row in rows] == statuses
+
+
+@pytest.mark.parametrize("error", [0, 3, -25])
+def test_files_that_overlap_give_each_airing_once_though_their_clocks_disagree(error):
+    ours = [seen("a", 0, second) for second in (3560, 3630)]
+    theirs = [seen("a", 3600, second + error) for second in (30, 70)]
+    rows = log([file(0, 3660), file(3600, 3660)], ours + theirs)
+    assert brief(rows) == [("a", second, "whole") for second in (3560, 3630, 3670 + error)]
+
+
+def test_a_still_is_timed_from_when_it_appears():
+    def held(start, first, last):
+        return seen("a", start, 0)._replace(match=Match(0, 20, first, last, 0.5, still=True))
+
+    rows = log(
+        [file(0, 110), file(110, 100)], [held(0, 10, 50), held(0, 100, 110), held(110, 0, 10)]
+    )
+    assert brief(rows) == [("a", second, "whole") for second in (10, 30, 100)]
+
+
+def test_rejecting_a_shorter_cut_leaves_the_one_that_was_cut_off():
+    matches = [seen("a", 0, 10, 0, 10, "not a copy", whole=10), seen("b", 0, 10, 0, 10)]
+    assert brief(log(HOUR, matches)) == [("b", 10, "cut short")]
+
+
+def test_an_end_before_the_next_files_first_keyframe_is_not_called_cut_short():
+    files = [file(0, 3600.9), file(3600, 100)._replace(start=1.6)]
+    (row,) = log(files, [seen("a", 0, 3582.4, 0, 18.5)])
+    assert row.status == "unclear"
+
+
+def test_a_booked_advert_that_is_heard_and_not_seen_is_altered():
+    heard = [seen("a", 0, 10, evidence="sound")]
+    assert log(HOUR, heard) == []
+    assert brief(log(HOUR, heard, [booked("a", 10)])) == [("a", 10, "altered")]
+
+
+def test_two_airings_are_not_joined_across_a_file_that_lies_between_them():
+    files = [file(0, 30), file(30, 30), file(60, 30)]
+    rows = log(files, [seen("a", 0, 11, 0, 19), seen("a", 60, 0, 1, 20)])
+    assert [row.aired_at for row in rows] == [at(11), at(60)]

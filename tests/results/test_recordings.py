@@ -76,3 +76,8 @@ def test_a_timecode_counts_if_it_is_the_time_of_day(header, timecode, source, st
 def test_the_channel_is_read_off_the_path(setting, channel):
     expression = channel_expression(ClockSettings(channel=setting))
     assert re.search(expression, "/rec/tv (7)/07/a.b_2000_c.ts")[1] == channel
+
+
+def test_a_recorder_that_was_off_for_a_while_has_lost_nothing_within_its_file():
+    found = timed(file("a", 0), file("b", 60, jumps=[(100, -900)]), file("c", 150))["b"]
+    assert found.dropouts == [] and "may be up to 1800 s early" in found.note

@@ -50,12 +50,9 @@ def alteration(query: Video, video: Video, match: Match) -> Alteration | None:
     samples = _samples(sides, match, framing, size)
     if len(samples.spans) < min(_LEAST_EXCESS):
         return None
-    reach = max(30.0, 2.5 * query.probe.seconds)  # so that the same advert again is not half of it
-    around = (
-        (match.video_start - reach, match.video_start),
-        (match.video_end, match.video_end + reach),
-    )
-    graphics = ChannelGraphics([_surroundings(video, span, framing.video, size) for span in around])
+    # So that the same advert again is not most of it.
+    reach = max(30.0, 2.5 * query.probe.seconds)
+    graphics = ChannelGraphics(_surroundings(video, match.spans[1], reach, framing.video, size))
     found, unshown = [], _register(samples)
     excess = _excess(samples, graphics.mask(*samples.greys) | unshown)
     for steps, cells, amount in _lasting(excess):
@@ -66,8 +63,9 @@ def alteration(query: Video, video: Video, match: Match) -> Alteration | None:
             start, end = np.reshape(framing.query, (2, 2))
             box = Box(*(start + corners[:, ::-1] * (end - start)).ravel().round(3).tolist())
             spans = samples.spans[steps]
-            found.append(Alteration((spans[0][0], spans[-1][1]), box, amount))
-    return max(found, key=lambda each: each.amount, default=None)
+            doubt = graphics.are_unknown and len(spans) >= len(samples.spans) / 2
+            found.append(Alteration((spans[0][0], spans[-1][1]), box, amount, doubt))
+    return max(found, key=lambda each: (not each.may_be_graphics, each.amount), default=None)
 
 
 def _samples(
@@ -145,15 +143,22 @@ def _register(samples: _Samples) -> np.ndarray:
     return cv2.warpAffine(bare + 255, warp, (width, height)) < 128
 
 
-def _surroundings(video: Video, span: Span, box: Box, size: Size) -> list[np.ndarray]:
-    start, end = max(span[0], 0.0), min(span[1], video.probe.seconds)
-    if end - start < _LEAST_SURROUNDINGS:
-        return []
-    gap = (end - start) / _SURROUNDING_FRAMES
+def _surroundings(
+    video: Video, airing: Span, reach: float, box: Box, size: Size
+) -> list[list[np.ndarray]]:
+    """Frames from before the airing and from after it; or from both together, if each is short."""
     pixels = min(round(size[0] * size[1] / box.area), video.probe.width * video.probe.height)
-    return [
-        cut_out(image, box, size) for _, image in video.sample(start, end, gap=gap, pixels=pixels)
-    ]
+
+    def frames(span: Span) -> list[np.ndarray]:
+        gap = max(duration(span) / _SURROUNDING_FRAMES, 0.5)
+        return [cut_out(f.image, box, size) for f in video.sample(*span, gap=gap, pixels=pixels)]
+
+    before = max(airing[0] - reach, 0.0), airing[0]
+    after = airing[1], min(airing[1] + reach, video.probe.seconds)
+    sides = [frames(span) for span in (before, after) if duration(span) >= _LEAST_SURROUNDINGS]
+    if sides or min(duration(before), duration(after)) < 1:
+        return sides
+    return [frames(before) + frames(after)]
 
 
 def _excess(samples: _Samples, hidden: np.ndarray) -> np.ndarray:

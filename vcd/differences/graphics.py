@@ -1,6 +1,7 @@
 """A channel's own logo, ticker and clock: what lies over the programme as well as the advert."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,12 +18,22 @@ _FAINTEST = 0.1  # the boldness of a logo over the programme, against that over 
 _FAINT_ROW = 0.05  # of the row that agrees most
 
 
+class _Programme(NamedTuple):
+    frames: np.ndarray
+    lasting_edges: np.ndarray
+    busyness: np.ndarray  # text that scrolls has no edges that last, and only keeps to its rows
+
+    @classmethod
+    def of(cls, frames: Sequence[np.ndarray]) -> _Programme:
+        gradients = _gradients(frames)
+        return cls(np.array(frames), _lasting_edges(gradients), abs(gradients).mean(axis=(0, 1)))
+
+
 class ChannelGraphics:
     def __init__(self, surroundings: Sequence[Sequence[np.ndarray]]) -> None:
         """Grey frames from before the airing, and from after it."""
-        sides = (_gradients(side) for side in surroundings if len(side) >= _FEWEST_FRAMES)
-        # Text that scrolls has no edges that stay put, and only keeps to its rows.
-        self._sides = [(_lasting_edges(side), abs(side).mean(axis=(0, 1))) for side in sides]
+        self._sides = [_Programme.of(side) for side in surroundings if len(side) >= _FEWEST_FRAMES]
+        self.are_unknown = not self._sides
 
     def mask(self, query: np.ndarray, video: np.ndarray) -> np.ndarray:
         """Where they lie, from stacks of paired frames."""
@@ -38,7 +49,9 @@ class ChannelGraphics:
         if theirs[0, 0].size > _LARGEST * video[0].size:
             return None
         shown, is_band = theirs.mean(axis=0), 2 * theirs.shape[-1] > video.shape[-1]
-        for pattern, busy in self._sides:
+        for frames, pattern, busy in self._sides:
+            if is_band and _is_other_band(*(each[:, *area] for each in (query, video, frames))):
+                continue
             edges = _along_rows(pattern[:, *area], is_band)
             # The second is for a logo through which the picture shows.
             for each in shown, shown - ours.mean(axis=0):
@@ -51,6 +64,18 @@ class ChannelGraphics:
             if is_band and _cosine(*(each - each.mean() for each in rows)) > _LIKE_ROWS:
                 return _rows_of(area, rows[1] > rows[1].mean(), video.shape)
         return None
+
+
+def _is_other_band(query: np.ndarray, video: np.ndarray, programme: np.ndarray) -> bool:
+    """It has another shade than the programme's; or it is the advert's own, and stands still."""
+    ours, shown, usual = (np.median(each, axis=2) for each in (query, video, programme))
+    shade, usual_shade = np.median(shown, axis=0), np.median(usual, axis=0)
+    spread = 3 * np.median(abs(usual - usual_shade), axis=0)
+    if np.median(abs(shade - usual_shade) - spread) > 2 * _VISIBLE:
+        return True
+    strokes = _gradients(video)[:, 0]
+    stands_still = 2 * (_lasting_edges(strokes) ** 2).sum() > (strokes**2).mean(axis=0).sum()
+    return bool(stands_still and np.median(abs(ours - shown)) < _VISIBLE)
 
 
 def _along_rows(gradients: np.ndarray, is_band: bool) -> np.ndarray:

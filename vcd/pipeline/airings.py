@@ -43,7 +43,9 @@ def stage_airings(
     cluster, existing = run.cluster, user_table(run.home, "airings")
     if not (files.total("has_start") or schedule):
         return Staged("airings", cluster.scratch(schemas.AIRINGS), file_count(existing, 0))
-    code = source_digest("pipeline/examine.py", "differences/*.py", "methods/sound/*.py")
+    code = source_digest(
+        "pipeline/examine.py", "results/airings/*.py", "differences/*.py", "methods/sound/*.py"
+    )
     findings = run.stage_table("both", "showings", Finding, [code, decoder_version()])
     bookings = cluster.scratch(schema_of(Booking))
     bookings.append_rows(_bookings(files, schedule))
@@ -156,7 +158,7 @@ class _Logging:
         if not (files or bookings):
             return
         channel = min(each.channel for each in files or bookings)
-        timeline = Timeline(segment for file in files for segment in segments_of(file))
+        timeline = Timeline(segments_of(files))
         known = {each.name: each for each in findings}
         airings: list[Aired] = []
         for rivals in rival_sets(showings(timeline, matches)):

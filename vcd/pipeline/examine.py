@@ -10,14 +10,12 @@ from vcd.differences.continuation import continuation
 from vcd.match import EvidenceKind, Match
 from vcd.media.video import Video
 from vcd.methods.sound.listening import Listener
-from vcd.results.airings.log import Alteration, Examined, is_edited
+from vcd.results.airings.log import LONGEST_ADVERT, Alteration, Examined, is_edited
 from vcd.results.airings.showings import SLACK, Part, Showing, on_one_line
 from vcd.results.airings.timeline import CLOCK_ERROR, Segment
 from vcd.results.programme import Programme, Sides
 from vcd.spans import duration
 
-#: Seconds. A longer query is a programme, and dear to decode again.
-LONGEST_ADVERT = 180.0
 _A_FEW_FRAMES = 0.1  # seconds
 _SHIFT_STEP = 0.02  # seconds
 
@@ -28,7 +26,7 @@ class Examiner:
     neighbour: Callable[[Segment, int], Segment | None]
 
     def examined(self, showing: Showing) -> Examined:
-        if any(is_edited(part.match) for part in showing.parts):
+        if showing.is_unseen or any(is_edited(part.match) for part in showing.parts):
             return Examined(showing)
         query, parts = showing.query, self._bridged(showing)
         for direction in -1, 1:
@@ -69,7 +67,7 @@ class Examiner:
             return part
         ends = sorted((*part.match.spans[0], *more.spans[0]))
         match = part.match.part(ends[0], ends[-1])
-        is_new = duration(more.spans[0]) > SLACK
+        is_new = duration(more.spans[0]) > SLACK and _is_seen(part)
         return part._replace(match=self._heard(query, part.segment, match) if is_new else match)
 
     def _with_neighbour(self, showing: Showing, direction: int) -> list[Part]:
@@ -80,7 +78,7 @@ class Examiner:
         first, second = (part.segment, other)[::direction]
         gaps, more = first.gaps_before(second), None
         shifts = np.arange(-CLOCK_ERROR, CLOCK_ERROR, _SHIFT_STEP).round(3).tolist()
-        for gap in gaps:
+        for gap in dict.fromkeys([*gaps, 0.0] if second.after == first.path else gaps):
             later = part.segment.zero - other.zero + direction * (gaps[0] - gap)
             start, end = (time + later for time in part.match.spans[1])
             line = replace(part.match, video_start=start, video_end=end)
@@ -106,6 +104,8 @@ class Examiner:
         start, end = max(start, 0.0), min(end, query.either.seconds)
         if seen:
             start, end = (seen.query_end, end) if direction > 0 else (start, seen.query_start)
+        if line.evidence == "sound" and 0 < end - start <= SLACK:  # too short to listen to
+            return line.part(start, end)
         if not (SLACK < end - start < LONGEST_ADVERT and query.sound and segment.video.sound):
             return seen
         rest = self._heard(query, segment, replace((seen or line).part(start, end), still=False))
@@ -143,5 +143,5 @@ def _together(found: list[Alteration]) -> Alteration | None:
     if not found:
         return None
     span = min(each.span[0] for each in found), max(each.span[1] for each in found)
-    plainest = max(found, key=lambda each: each.amount)
-    return Alteration(span, plainest.box, sum(each.amount for each in found))
+    plainest = max(found, key=lambda each: (not each.may_be_graphics, each.amount))
+    return plainest._replace(span=span, amount=sum(each.amount for each in found))

@@ -5,6 +5,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import pairwise
+from statistics import median_low
 from typing import NamedTuple
 
 from vcd.media.timing import Dropout, Timing
@@ -64,10 +66,12 @@ def recordings(settings: ClockSettings, files: Sequence[RecordedFile]) -> Iterat
         else:
             trusted.append((start_time, file, recording))
     starts = [each[0] for each in trusted] + [math.inf]
+    usual = median_low([b - a for a, b in pairwise(starts[:-1]) if b > a] or [0.0])
     for start_time, file, recording in trusted:
         end = start_time + file.seconds
         following = starts[bisect_left(starts, end - _allowed_overlap(file))]
-        yield _with_dropouts(recording, file, following - end)
+        is_on_time = abs(following - start_time - usual) <= NAME_ERROR
+        yield _with_dropouts(recording, file, following - end, is_on_time)
 
 
 def _allowed_overlap(file: RecordedFile) -> float:
@@ -90,8 +94,12 @@ def _overlapped(dated: list[tuple[float, RecordedFile]]) -> dict[str, str]:
     return {file.path: found[file.content_id] for _, file in dated if file.content_id in found}
 
 
-def _with_dropouts(recording: Recording, file: RecordedFile, spare: float) -> Recording:
-    """`spare` is the time from its end, by its length, to the start of the next file."""
+def _with_dropouts(
+    recording: Recording, file: RecordedFile, spare: float, is_on_time: bool
+) -> Recording:
+    """`spare` is the time from its end, by its length, to the start of the next file, which
+    `is_on_time` if it begins after the channel's usual interval.
+    """
     dropouts, restarts = [], []
     for each in file.timing.dropouts if file.timing else ():
         most = _LONGEST_OUTAGE if math.isinf(spare) else spare + NAME_ERROR
@@ -100,12 +108,17 @@ def _with_dropouts(recording: Recording, file: RecordedFile, spare: float) -> Re
             spare -= each.seconds * each.skipped
         else:
             restarts.append(each.at)
-    # Timestamps that start again do not say what was lost, but the next file does.
-    if restarts and _LEAST_SHORTFALL < spare < min(file.seconds, _LONGEST_OUTAGE):
-        dropouts.append(Dropout(restarts[-1], round(spare, 4), True))
-    if not dropouts:
-        return recording
-    lost, first = sum(each.seconds for each in dropouts), min(dropouts).at
-    note = f"{lost:.1f} s were not recorded, in {counted(len(dropouts), 'gap')} from {clock(first)}"
-    notes = "; ".join(filter(None, (recording.note, note)))
-    return recording._replace(dropouts=sorted(dropouts), note=notes)
+    notes = [recording.note]
+    # Timestamps that start again do not say what was lost, but the next file may.
+    if restarts and _LEAST_SHORTFALL < spare < math.inf:
+        if len(restarts) == 1 and is_on_time:
+            dropouts.append(Dropout(restarts[0], round(spare, 4), True))
+        else:
+            early = f"later times may be up to {spare:.0f} s early"
+            notes.append(f"its clock starts again at {clock(restarts[0])}, so {early}")
+    if dropouts:
+        lost, gaps = sum(each.seconds for each in dropouts), counted(len(dropouts), "gap")
+        notes.append(f"{lost:.1f} s were not recorded, in {gaps} from {clock(min(dropouts).at)}")
+    return recording._replace(
+        dropouts=sorted(dropouts), note="; ".join(filter(None, notes)) or None
+    )

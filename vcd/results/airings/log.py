@@ -15,6 +15,8 @@ from vcd.wording import edit_in_words, place_in_words
 
 Status = Literal["whole", "cut short", "altered", "silent", "unclear", "missed", "not recorded"]
 
+#: Seconds. A longer query is a programme, and dear to decode again.
+LONGEST_ADVERT = 180.0
 _A_WORD = 0.3  # seconds
 _TIME_COMPRESSION = 0.06  # as from 24 to 25 frames a second, and to fit a break
 _LEAST_PICTURE = 0.5  # of the area; a change of shape leaves more
@@ -27,6 +29,7 @@ class Alteration(NamedTuple):
     span: Span
     box: Box
     amount: float = 0.0  # to compare variants by
+    may_be_graphics: bool = False  # of the channel, as too little programme was recorded to tell
 
 
 class Examined(NamedTuple):
@@ -83,12 +86,13 @@ def aired(channel: str, timeline: Timeline, rivals: Sequence[Examined]) -> Itera
         level = _least(level, lambda each: -_has(each, "confirmed"))
         level = _least(level, lambda each: -each.showing.shown, SLACK)
         level = _least(level, lambda each: bool(each.alteration))
-        level = _least(level, lambda each: each.showing.query.either.seconds, SLACK, _is_whole)
         if level[0].alteration:
             level.sort(key=lambda each: each.alteration.amount if each.alteration else 0)
         else:
             level = _least(level, _differing_sound, _A_WORD)
             level = _least(level, lambda each: _has(each, REJECTED))
+        level = _least(level, lambda each: each.showing.query.either.seconds, SLACK, _is_whole)
+        if not level[0].alteration:
             level = _least(level, _seconds_beaten, SLACK)
         if any(_has(each, REJECTED) for each in level):
             continue
@@ -96,7 +100,9 @@ def aired(channel: str, timeline: Timeline, rivals: Sequence[Examined]) -> Itera
             each.showing.query.either.content_id: _airing(channel, timeline, each, level)
             for each in level
         }
-        yield Aired(readings, _is_fragment(timeline, level[0].showing))
+        yield Aired(
+            readings, level[0].showing.is_unseen or _is_fragment(timeline, level[0].showing)
+        )
 
 
 def is_edited(match: Match) -> bool:
@@ -192,11 +198,13 @@ def _faults(timeline: Timeline, own: Examined) -> Iterator[_Fault]:
         looks = edited.mirrored, edited.rotation, edited.query_box, edited.video_box
         words = edit_in_words(edited.speed, *looks, False, edited.backwards)
         yield _Fault("altered", f"it is {words} {_when(edited.spans[0])}", edited.spans[0])
+    if showing.is_unseen:
+        yield _Fault("altered", "its sound aired under other pictures", matches[0].spans[0])
     if own.alteration:
-        span, box, _ = own.alteration
-        yield _Fault(
-            "altered", f"the picture differs {_when(span)}, {place_in_words(box)}", span, box
-        )
+        span, box, _, may_be_graphics = own.alteration
+        words = f"the picture differs {_when(span)}, {place_in_words(box)}"
+        words += ", perhaps by the channel's own graphics" * may_be_graphics
+        yield _Fault("unclear" if may_be_graphics else "altered", words, span, box)
     lost = []
     for a, b in pairwise(showing.parts):
         between = a.match.query_end, b.match.query_start
@@ -237,6 +245,8 @@ def _faults(timeline: Timeline, own: Examined) -> Iterator[_Fault]:
     for span in lost:  # both ends aired on time, so a short gap leaves little doubt
         is_short = duration(span) <= showing.query.either.seconds / 4
         yield _Fault("whole" if is_short else "unclear", f"nothing was recorded {_when(span)}")
+    if showing.query.picture and showing.query.either.seconds > LONGEST_ADVERT:
+        yield _Fault("whole", "it is too long for its picture to be compared closely")
 
 
 def _when(span: Span) -> str:

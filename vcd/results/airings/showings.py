@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import groupby, pairwise
+from typing import Any, NamedTuple
 
 from vcd.match import Match
 from vcd.results.airings.timeline import CLOCK_ERROR, Segment, Timeline
 from vcd.results.programme import Sides
+from vcd.results.recordings import NAME_ERROR
 from vcd.spans import Span, duration, gap_between, length, outside, share_of
 
 #: Seconds that may be lacking at an end, or by which two readings of one end may differ.
@@ -70,6 +71,13 @@ class Showing(NamedTuple):
         """Seconds of the query."""
         return length(part.match.spans[0] for part in self.parts)
 
+    @property
+    def is_unseen(self) -> bool:
+        """Whether only its sound aired, under other pictures."""
+        part = self.parts[0]
+        has_pictures = self.query.picture and part.segment.video.picture
+        return bool(has_pictures) and part.match.evidence == "sound"
+
     def lacking(self, direction: int) -> float:
         """Seconds of the query after its last part (1), or before its first (-1)."""
         if direction > 0:
@@ -84,16 +92,17 @@ def showings(timeline: Timeline, matches: Iterable[AiredMatch]) -> Iterator[Show
     segments = defaultdict(list)
     for segment in timeline.segments:
         segments[segment.video.either.id].append(segment)
-    by_query: dict[tuple[Sides, int | None], list[Part]] = defaultdict(list)
+    by_query: dict[tuple[Sides, int | None, bool], list[Part]] = defaultdict(list)
     for each in matches:
         for segment in segments[each.video_id]:
-            if each.match.evidence == "sound" and each.query.picture and segment.video.picture:
-                continue  # other pictures were shown
             if match := _within(each.match, segment):
                 part = Part(segment, match, each.verdict, each.best)
-                by_query[each.query, segment.video.either.number].append(part)
-    for (query, _), parts in by_query.items():
-        yield from _joined(query, parts)
+                is_unseen = Showing(each.query, [part]).is_unseen
+                by_query[each.query, segment.video.either.number, is_unseen].append(part)
+    for (query, _, _), parts in by_query.items():
+        timed = _with_stills_timed(sorted(parts, key=_in_order), query.either.seconds)
+        found = _joined(query, list(timed))
+        yield from (s for s in found if not s.is_unseen or 2 * s.shown > query.either.seconds)
 
 
 def rival_sets(found: Iterable[Showing]) -> Iterator[list[Showing]]:
@@ -121,17 +130,34 @@ def are_rivals(a: Showing, b: Showing) -> bool:
 
 def on_one_line(first: Part, second: Part) -> bool:
     """Whether the second shows what would be due if the first had simply gone on."""
-    a, b = first.match, second.match
+    a, b, error = first.match, second.match, abs(_lateness(first, second))
     if a.backwards or b.backwards:
         return False
-    pause = second.on_air[0] - first.on_air[1]
-    error = pause - (b.query_start - a.query_end) / max(a, b, key=_seconds).speed
     if first.segment == second.segment:
-        return abs(error) <= SLACK
-    gap, *others = first.segment.gaps_before(second.segment)
-    abutting = others if first.touches_edge(1) and second.touches_edge(-1) else []
-    allowed = min(CLOCK_ERROR, (b.query_end - a.query_start) / 2)
-    return any(abs(error - gap + each) <= allowed for each in [gap, *abutting])
+        return error <= SLACK
+    gap = first.segment.gaps_before(second.segment)[0]
+    if first.segment.path != second.segment.path and abs(gap) <= NAME_ERROR + CLOCK_ERROR:
+        # Whatever the clocks say, one file ends within the query and the next goes on with it.
+        goes_on = b.query_start > a.query_start + SLACK or b.query_end > a.query_end + SLACK
+        if goes_on and b.query_start < a.query_end + CLOCK_ERROR and _abut(first, second):
+            return True
+    if gap < -CLOCK_ERROR and first.segment.path != second.segment.path:
+        return error < min(-gap, NAME_ERROR)  # both have recorded these minutes
+    return error <= min(CLOCK_ERROR, (b.query_end - a.query_start) / 2)
+
+
+def _lateness(first: Part, second: Part) -> float:
+    a, b = first.match, second.match
+    pause = second.on_air[0] - first.on_air[1]
+    return pause - (b.query_start - a.query_end) / max(a, b, key=_seconds).speed
+
+
+def _abut(first: Part, second: Part) -> bool:
+    if first.segment == second.segment:
+        return abs(second.on_air[0] - first.on_air[1]) <= SLACK
+    gap = first.segment.gaps_before(second.segment)[-1]
+    is_near = abs(gap) <= CLOCK_ERROR
+    return is_near and first.touches_edge(1) and second.touches_edge(-1)
 
 
 def _in_order(part: Part) -> tuple:
@@ -143,27 +169,59 @@ def _seconds(match: Match) -> float:
 
 
 def _within(match: Match, segment: Segment) -> Match | None:
-    if match.still:  # any line fits a picture that is held
-        match = replace(match, query_end=min(match.query_end, match.query_start + _seconds(match)))
     start, end = max(match.video_start, segment.start), min(match.video_end, segment.end)
-    return match.part(*match.query_span(start, end)) if end - start >= _SHORTEST_PART else None
+    if end - start < _SHORTEST_PART:
+        return None
+    if match.still:
+        return replace(match, video_start=start, video_end=end)
+    return match.part(*match.query_span(start, end))
+
+
+def _with_stills_timed(parts: list[Part], seconds: float) -> Iterator[Part]:
+    """Any line fits a picture that is held, so it is timed from when it appeared. A query that
+    is nothing else begins again each time that it has run out.
+    """
+    last: Part | None = None
+    for part in parts:
+        if not (match := part.match).still:
+            yield part
+            continue
+        is_all = duration(match.spans[0]) > seconds - SLACK
+        goes_on = last and _abut(last, part) and last.match.query_end < match.query_end - SLACK
+        first, at = (
+            last.match.query_end if last and goes_on else match.query_start,
+            match.video_start,
+        )
+        while (count := min(match.query_end - first, match.video_end - at)) > 0:
+            times = {"query_start": first, "query_end": first + count}
+            times |= {"video_start": at, "video_end": at + count}
+            yield (last := part._replace(match=replace(match, **dict[str, Any](times))))
+            first, at = match.query_start, at + count
+            if not is_all or match.video_end - at < 2 * SLACK:
+                break
 
 
 def _joined(query: Sides, parts: list[Part]) -> list[Showing]:
+    """The parts are `_in_order`."""
+    by_segment = {key: list(own) for key, own in groupby(parts, lambda part: part.segment)}
     found: list[Showing] = []
-    recent: list[Showing] = []
-    for part in sorted(parts, key=_in_order):
-        reach = part.on_air[0] - query.either.seconds - 60
-        recent = [each for each in recent if each.on_air[1] > reach]
-        own = next((each for each in recent if on_one_line(each.parts[-1], part)), None)
-        if own := own or next((each for each in recent if _is_recut(each, part, parts)), None):
-            if not _adds_nothing(part, own):
-                own.parts.append(part)
-            elif part.verdict:  # it is the same moments again, in a file that overlaps
-                own.parts[-1] = own.parts[-1]._replace(verdict=part.verdict)
-        else:
+    recent: list[tuple[Showing, list[Part]]] = []  # with the parts that only repeated its own
+    for part in parts:
+        reach = part.segment.on_air[0] - query.either.seconds - 2 * NAME_ERROR
+        recent = [each for each in recent if each[0].on_air[1] > reach]
+        fitting = [each for each in recent if on_one_line(each[1][-1], part)] or [
+            each for each in recent if _is_recut(each[0], part, by_segment[part.segment])
+        ]
+        if not fitting:
             found.append(Showing(query, [part]))
-            recent.append(found[-1])
+            recent.append((found[-1], [part]))
+            continue
+        own, seen = min(fitting, key=lambda each: abs(_lateness(each[1][-1], part)))
+        seen.append(part)
+        if not _adds_nothing(part, own):
+            own.parts.append(part)
+        elif part.verdict:
+            own.parts[-1] = own.parts[-1]._replace(verdict=part.verdict)
     return found
 
 
@@ -191,4 +249,6 @@ def _outlasts(other: Showing, own: Showing) -> bool:
     """What reaches the edge of a file may go on in the next."""
     hidden = sum(own.lacking(side) for side in (-1, 1) if own.outermost(side).touches_edge(side))
     is_confirmed = any(part.verdict == "confirmed" for part in own.parts)
+    if own.is_unseen != other.is_unseen:
+        return own.is_unseen and are_rivals(own, other) and 2 * other.shown > own.shown
     return are_rivals(own, other) and other.shown > own.shown + hidden + SLACK and not is_confirmed

@@ -35,7 +35,8 @@ class Segment(NamedTuple):
     path: str
     video: Sides
     time_source: str
-    is_searched: bool = True
+    is_searched: bool
+    after: str | None  # the path of the channel's last file, if this is the first part of its own
 
     @property
     def on_air(self) -> Span:
@@ -44,19 +45,21 @@ class Segment(NamedTuple):
     def gaps_before(self, following: Segment) -> list[float]:
         """What may be missing between them: what the clocks say, or else nothing."""
         gap = following.on_air[0] - self.on_air[1]
-        is_rough = self.path != following.path and CLOCK_ERROR < abs(gap) <= NAME_ERROR
+        is_rough = following.after == self.path and CLOCK_ERROR < abs(gap) <= NAME_ERROR
         return [gap, 0.0] if is_rough else [gap]
 
 
-def segments_of(file: ChannelFile) -> Iterator[Segment]:
-    zero, start = file.recorded_at.timestamp(), file.start
-    last = Dropout(file.video.either.seconds, 0.0, False)
-    for at, seconds, skipped in [*file.dropouts, last]:
-        if at > start:
-            yield Segment(
-                zero, start, at, file.path, file.video, file.time_source, file.is_searched
-            )
-        zero, start = zero + seconds * skipped, max(start, at + seconds * (not skipped))
+def segments_of(files: Iterable[ChannelFile]) -> Iterator[Segment]:
+    last_paths: dict[int | None, str] = {}  # by programme
+    for file in sorted(files, key=lambda each: (each.recorded_at, each.path)):
+        zero, start, video = file.recorded_at.timestamp(), file.start, file.video.either
+        after, last_paths[video.number] = last_paths.get(video.number), file.path
+        facts = file.path, file.video, file.time_source, file.is_searched
+        for at, seconds, skipped in [*file.dropouts, Dropout(video.seconds, 0.0, False)]:
+            if at > start:
+                yield Segment(zero, start, at, *facts, after)
+                after = None
+            zero, start = zero + seconds * skipped, max(start, at + seconds * (not skipped))
 
 
 class Timeline:
@@ -84,10 +87,13 @@ class Timeline:
         return min(beyond, key=lambda other: abs(other.on_air[not side] - edge), default=None)
 
     def gap_beside(self, segment: Segment, direction: int) -> float:
+        """At most."""
         if not (other := self.neighbour(segment, direction)):
             return math.inf
         first, second = (segment, other)[::direction]
-        return first.gaps_before(second)[0]
+        gap = first.gaps_before(second)[0]
+        # A name lacks fractions of a second, and a file shows nothing before its first keyframe.
+        return gap if first.path == second.path else max(gap, second.start) + 1
 
     def unsearched(self, span: Span) -> float:
         """How many of these seconds nothing is known of."""

@@ -157,7 +157,7 @@ def _judged(pairing: Pairing, track: np.ndarray, filter: int) -> Iterator[Copy]:
         if tracks.seconds(part) < SHORTEST or part["is_blank"].all():
             continue
         if _is_proven(pairing, part, filter):
-            yield Copy(pairing, part, *_spans(pairing, part), filter)
+            yield Copy(pairing, part, *spans_of(pairing, part), filter)
         elif is_at_rest and (spans := stills.held_spans(pairing, part)):
             yield Copy(pairing, part, *spans, None)
 
@@ -197,7 +197,7 @@ def _cores(track: np.ndarray) -> Iterator[np.ndarray]:
             yield core
 
 
-def _spans(pairing: Pairing, track: np.ndarray) -> tuple[Span, Span]:
+def spans_of(pairing: Pairing, track: np.ndarray) -> tuple[Span, Span]:
     """Each clipped to its video, along the line."""
     first, last, speed = track[0], track[-1], tracks.speed(track)
     lead = np.array(pairing.lead.clip((first["time"], last["time"] + last["step"])))

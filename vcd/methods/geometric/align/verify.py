@@ -16,6 +16,7 @@ from vcd.methods.geometric.align.motion import measure_motion
 from vcd.methods.geometric.align.pictures import inverse
 from vcd.methods.geometric.align.proof import Copy, copies_on
 from vcd.methods.geometric.align.queue import AnchorQueue
+from vcd.methods.geometric.align.quiet_shots import quiet_shots
 from vcd.methods.geometric.align.registration import FrameMatch, Pairing, refine_alignment
 from vcd.methods.geometric.align.suppression import may_repeat, repeats_itself, suppress
 from vcd.methods.geometric.search.candidates import Evidence
@@ -41,6 +42,7 @@ class Verifier:
             key=lambda side: (min(1 / side.period, 20), side.video.probe.seconds),
         )
         self.copies: list[Copy] = []
+        self._unproven: list[tuple[Pairing, np.ndarray]] = []
         self._fruitless = 0
 
     def verify(self, anchors: np.ndarray, weak_too: bool = False) -> None:
@@ -56,7 +58,9 @@ class Verifier:
 
     def matches(self) -> list[Match]:
         copies = filter(repeats_itself, self.copies) if self.is_one_video else self.copies
-        return [self._match(copy) for copy in suppress(list(copies))]
+        kept = suppress(list(copies))
+        quiet = [] if self.is_one_video else quiet_shots(kept, self._unproven)
+        return [self._match(copy) for copy in [*kept, *quiet]]
 
     def _examine(
         self, anchor: FrameMatch, queue: AnchorQueue, speed: float | None = None
@@ -88,7 +92,9 @@ class Verifier:
                 measure_motion(pairing, track)
                 for direction in (-1, 1):
                     track = extended(window, track, direction, self._window)
-                self.copies += copies_on(pairing, track)
+                if not (proven := copies_on(pairing, track)):
+                    self._unproven.append((pairing, track))
+                self.copies += proven
         found = self.copies[known:]
         if not any(within(time, copy.lead) for copy in found):
             queue.strike(anchor.transform, _around(time, 1.5), _around(seed.partner, 2))
