@@ -86,3 +86,22 @@ def test_the_adverts_own_strap_is_not_taken_for_the_ticker(tmp_path):
         Video(write_video(tmp_path / "tv.mp4", aired, FPS)) as video,
     ):
         assert alteration(query, video, Match(0, 6, 12, 18, 1)).box.top > 0.8
+
+
+def test_an_outlined_clock_is_the_channels_over_dark_and_light_pictures(tmp_path):
+    def with_clock(frame, shade):
+        frame[:40] = shade
+        for colour, thickness in ((0, 0, 0), 4), ((200, 200, 200), 1):
+            cv2.putText(frame, "20:15", (10, 26), 0, 0.6, colour, thickness)
+        return frame
+
+    spot = [
+        cv2.rectangle(frame, (0, 0), (320, 39), (230,) * 3, -1) for frame in frames_of((1, 0, 6))
+    ]
+    aired = [with_clock(frame, 0) for frame in frames_of((3, 0, 12))]
+    aired += [with_clock(frame.copy(), 230) for frame in spot]
+    with (
+        Video(write_video(tmp_path / "a.mp4", spot, FPS)) as query,
+        Video(write_video(tmp_path / "tv.mp4", aired, FPS)) as video,
+    ):
+        assert alteration(query, video, Match(0, 6, 12, 18, 1)) is None

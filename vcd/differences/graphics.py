@@ -12,7 +12,7 @@ _FEWEST_FRAMES = 4
 _VISIBLE = 10  # grey levels
 _SHARES_OF_THE_TIME = (0.6, 0.25)
 _LETTER_GAP, _MARGIN = 0.015, 0.008  # of the picture's width
-_LIKE_PATTERN, _LIKE_ROWS = 0.45, 0.85  # correlations
+_LIKE_PATTERN, _LIKE_CONTRAST, _LIKE_ROWS = 0.45, 0.55, 0.85  # correlations
 _LARGEST, _BLANK_BAND = 0.35, 0.2  # of the picture, and of its height
 _FAINTEST = 0.1  # the boldness of a logo over the programme, against that over the advert
 _FAINT_ROW = 0.05  # of the row that agrees most
@@ -21,12 +21,15 @@ _FAINT_ROW = 0.05  # of the row that agrees most
 class _Programme(NamedTuple):
     frames: np.ndarray
     lasting_edges: np.ndarray
+    lasting_contrast: np.ndarray  # the edges of outlined text change sign with what lies behind
     busyness: np.ndarray  # text that scrolls has no edges that last, and only keeps to its rows
 
     @classmethod
     def of(cls, frames: Sequence[np.ndarray]) -> _Programme:
         gradients = _gradients(frames)
-        return cls(np.array(frames), _lasting_edges(gradients), abs(gradients).mean(axis=(0, 1)))
+        contrast = abs(gradients).mean(axis=1)
+        lasting = np.sort(contrast, axis=0)[len(frames) // 4]
+        return cls(np.array(frames), _lasting_edges(gradients), lasting, contrast.mean(axis=0))
 
 
 class ChannelGraphics:
@@ -49,7 +52,7 @@ class ChannelGraphics:
         if theirs[0, 0].size > _LARGEST * video[0].size:
             return None
         shown, is_band = theirs.mean(axis=0), 2 * theirs.shape[-1] > video.shape[-1]
-        for frames, pattern, busy in self._sides:
+        for frames, pattern, contrast, busy in self._sides:
             if is_band and _is_other_band(*(each[:, *area] for each in (query, video, frames))):
                 continue
             edges = _along_rows(pattern[:, *area], is_band)
@@ -60,10 +63,28 @@ class ChannelGraphics:
                 is_bold = shared.sum() > _FAINTEST * (own * own).sum()
                 if is_bold and _cosine(own, edges) > _LIKE_PATTERN:
                     return _rows_of(area, shared > _FAINT_ROW * shared.max(), video.shape)
+            if (
+                not is_band
+                and _has_like_contrast(abs(theirs).mean(axis=(0, 1)), contrast[area])
+                and _has_like_shades(*(each[:, *area] for each in (query, video, frames)))
+            ):
+                return area
             rows = abs(theirs).mean(axis=(0, 1, 3)), busy[area].mean(axis=1)
             if is_band and _cosine(*(each - each.mean() for each in rows)) > _LIKE_ROWS:
                 return _rows_of(area, rows[1] > rows[1].mean(), video.shape)
         return None
+
+
+def _has_like_contrast(shown: np.ndarray, usual: np.ndarray) -> bool:
+    shown, usual = shown - shown.mean(), usual - usual.mean()
+    return usual.std() > shown.std() / 2 and _cosine(shown, usual) > _LIKE_CONTRAST
+
+
+def _has_like_shades(*stacks: np.ndarray) -> bool:
+    """Where the video is not like the query, it is much more like the programme."""
+    ours, shown, usual = (np.median(each, axis=0) for each in stacks)
+    weights = (shown - ours) ** 2
+    return (weights * abs(shown - usual)).sum() < (weights * abs(shown - ours)).sum() / 2
 
 
 def _is_other_band(query: np.ndarray, video: np.ndarray, programme: np.ndarray) -> bool:

@@ -50,6 +50,15 @@ def test_each_short_shot_of_a_trailer_is_a_row(rows, work):
     assert rows(trailer, work) == pytest.approx(np.array(wanted) / FPS, abs=0.1)
 
 
+def test_a_shot_at_rest_counts_only_among_proven_ones(compare, work):
+    held = [*work[:300], *[work[400]] * 30, *work[500:]]
+    shots = [held[start : start + 30] for start in (60, 200, 300, 450)]
+    found = compare(held, [frame for shot in shots for frame in shot])
+    assert [match.still for match in found] == [False, False, True, False]
+    assert found[2].spans[1] == pytest.approx((60 / FPS, 90 / FPS), abs=0.2)
+    assert not any(match.still for match in compare(held, shots[2] + shots[3]))
+
+
 @BOTH_WAYS
 @pytest.mark.parametrize("through_black", [False, True])
 def test_shots_are_found_between_their_transitions(rows, work, through_black):
