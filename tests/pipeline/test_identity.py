@@ -36,7 +36,9 @@ def by_samples(scanned):
     pad(scanned.archive / "a.mp4")
     scanned.scan()
     for file in scanned.out.glob("store/*/*/*/*.parquet"):
-        rows = pq.read_table(file).drop_columns(["streams", "run", "decoder", "unsearchable"])
+        rows = pq.read_table(file).drop_columns(
+            ["streams", "run", "decoder", "unsearchable", "timing"]
+        )
         keys = pa.array(map(sampled_id, rows["key"].to_pylist()))
         pq.write_table(rows.set_column(0, "key", keys), file)
     for folder in "store/paths", "state":

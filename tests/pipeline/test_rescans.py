@@ -99,10 +99,10 @@ def test_an_upgrade_reaches_old_pairs_and_keeps_first_seen(scanned, use_method):
     assert len(list(site.out.glob("state/picture/segments-*"))) == 1
 
 
-def test_a_file_that_grows_during_the_run_is_picked_up_whole_later(scanned, when):
+def test_a_file_that_is_rewritten_during_the_run_is_picked_up_whole_later(scanned, when):
     site = scanned
-    growing = write(site.archive / "live.ts", (1, 0, 2))
-    summary = site.scan(progress=when("fingerprint archive", lambda: write(growing, (1, 0, 4))))
+    live = write(site.archive / "live.ts", (2, 0, 2))
+    summary = site.scan(progress=when("fingerprint archive", lambda: write(live, (1, 0, 4))))
     assert (summary.postponed, summary.matches) == (1, 2)
     assert "being written" in site.file("live.ts")["reason"]
     assert site.scan().postponed == 0

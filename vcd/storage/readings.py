@@ -33,7 +33,7 @@ class LatestReading:
     def outstanding(self, run: str, decoder: str) -> list[int | None]:
         """The parts that this run should read."""
         parts: list[int | None] = list(range(self.part_count)) or [None]
-        parts += [HEADER] if self.facts and not self.timing else []
+        parts += [HEADER] if self.facts and not (self.streams and self.timing) else []
 
         def may_succeed(part: int | None) -> bool:
             tries = [row.description for row in self.rows if row.description.part == part]
