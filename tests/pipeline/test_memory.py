@@ -67,7 +67,9 @@ def test_verdicts_and_clips_to_ignore_hold_until_they_are_forgotten(scanned):
     assert rows() == [(2, "not a copy", False), (1, None, True)]
     site.scan(forget=["ignore", "verdicts"])
     assert rows() == [(2, None, True), (0, None, True)]
-    with pytest.raises(UsageError, match="--forget takes ignore, keep, verdicts, not 'all'"):
+    with pytest.raises(
+        UsageError, match="--forget takes ignore, keep, verdicts, schedule, not 'all'"
+    ):
         site.scan(forget="all")
 
 
