@@ -16,7 +16,7 @@ from vcd.pipeline.mappers.comparing import BeatenVariants, ComparingVariants, Va
 from vcd.pipeline.mappers.cross_checking import CheckedPair, CrossChecking, PairToCheck
 from vcd.pipeline.run import Run
 from vcd.pipeline.search import search_version
-from vcd.pipeline.verify import answers, paired, programmes, segments_table
+from vcd.pipeline.verify import PROGRAMME_ID, answers, paired, programmes, segments_table
 from vcd.results.evidence import joined_evidence
 from vcd.results.merge import merge_matches
 from vcd.results.occurrences import Occurrence, Reporting
@@ -31,7 +31,6 @@ from vcd.storage.table import Table
 _LONGEST_VARIANT = 180.0  # seconds; longer rivals are versions of a work, and dear to decode again
 # Rough seconds on one core: for a second of a variant, to check a match, and to hear a second.
 _PER_SECOND, _PER_CHECK, _PER_HEARD_SECOND = 0.035, 0.2, 0.005
-_ID = "substring_index({}, '@', 1)"
 
 
 class Pieces(NamedTuple):
@@ -57,7 +56,7 @@ def aggregate(
         inputs = [
             Keyed(_pieces(run, catalogs, videos), Pieces, "video_id"),
             Keyed(run.cluster.read(checked), CheckedPair, "video_id"),
-            Keyed(run.cluster.read(beaten), BeatenVariants, _ID.format("video_key")),
+            Keyed(run.cluster.read(beaten), BeatenVariants, PROGRAMME_ID.format("video_key")),
         ]
         outputs = Occurrence, PairToCheck, Variants
         return reduce_groups(run.cluster, inputs, _Judging(reporting), *outputs)
@@ -87,10 +86,12 @@ def _pieces(run: Run, catalogs: Catalogs, videos: dict[EvidenceKind, DataFrame])
         other: EvidenceKind = "sound" if kind == "picture" else "picture"
         for side, known in zip(SIDES, (queries, videos), strict=True):
             key, further = f"{side}_id", f"if(false, {side}, null)"
-            rows = rows.selectExpr("*", f"{_ID.format(f'{side}_key')} as {key}")
+            rows = rows.selectExpr("*", f"{PROGRAMME_ID.format(f'{side}_key')} as {key}")
             if other in present:
                 further = f"{side}_{other}"
-                same = known[other].selectExpr(f"{_ID.format('key')} {key}", f"programme {further}")
+                same = known[other].selectExpr(
+                    f"{PROGRAMME_ID.format('key')} {key}", f"programme {further}"
+                )
                 rows = rows.join(same, key, "left")
             picture, sound = (side, further) if kind == "picture" else (further, side)
             rows = rows.withColumn(side, F.expr(f"struct({picture} picture, {sound} sound)"))

@@ -16,9 +16,9 @@ from vcd.pipeline.fingerprint import Catalogs, decoder_version
 from vcd.pipeline.mappers.examining import Examining, Finding, ShowingToExamine, placed
 from vcd.pipeline.publish import Staged
 from vcd.pipeline.run import Run
-from vcd.pipeline.verify import programmes
+from vcd.pipeline.verify import PROGRAMME_ID, programmes
 from vcd.results.airings.bookings import Advert, Booking, reconciled
-from vcd.results.airings.log import Aired, Airing, Examined, aired
+from vcd.results.airings.log import LONGEST_ADVERT, Aired, Airing, Examined, aired
 from vcd.results.airings.schedule import ScheduleRow
 from vcd.results.airings.showings import AiredMatch, Part, Showing, rival_sets, showings
 from vcd.results.airings.timeline import ChannelFile, Segment, Timeline, segments_of
@@ -33,7 +33,6 @@ from vcd.storage.records import schema_of
 from vcd.storage.table import Table
 
 _PER_SHOWING, _PER_SECOND = 0.3, 0.06  # rough seconds on one core
-_ID = "substring_index({}, '@', 1)"
 
 
 def stage_airings(
@@ -88,7 +87,7 @@ def _sides(run: Run, catalogs: Catalogs, role: str, name: str) -> DataFrame:
     )
     return (
         reduce(lambda a, b: a.union(b), kinds)
-        .groupBy(F.expr(f"{_ID.format('key')} as {name}_id"))
+        .groupBy(F.expr(f"{PROGRAMME_ID.format('key')} as {name}_id"))
         .agg(F.expr(f"struct({', '.join(own)}) as {name}"))
     )
 
@@ -99,7 +98,7 @@ def _recordings(run: Run, files: Table) -> DataFrame:
     rows = run.cluster.read(files.select(*names, "status", "is_waiting")).where(
         "channel is not null"
     )
-    ids = f"array_distinct(transform(searched, each -> {_ID.format('each.key')}))"
+    ids = f"array_distinct(transform(searched, each -> {PROGRAMME_ID.format('each.key')}))"
     return rows.withColumn("video_id", F.explode(F.expr(ids)))
 
 
@@ -114,7 +113,7 @@ def _channel_files(run: Run, catalogs: Catalogs, files: Table) -> DataFrame:
 
 def _aired_matches(run: Run, catalogs: Catalogs, files: Table, occurrences: Table) -> DataFrame:
     rows = run.cluster.read(occurrences).selectExpr(
-        *(f"{_ID.format(f'{side}_key')} as {side}_id" for side in ("query", "video")),
+        *(f"{PROGRAMME_ID.format(f'{side}_key')} as {side}_id" for side in ("query", "video")),
         *("match", "verdict", "best"),
     )
     channels = _recordings(run, files).select("video_id", "channel").distinct()
@@ -192,7 +191,7 @@ def _to_examine(channel: str, timeline: Timeline, showing: Showing) -> ShowingTo
         for each in segments
     ]
     name = digest([[side and side.key for side in showing.query], extents, repr(matches)], 32)
-    cost = _PER_SHOWING + _PER_SECOND * min(duration(showing.on_air), 180)
+    cost = _PER_SHOWING + _PER_SECOND * min(duration(showing.on_air), LONGEST_ADVERT)
     return ShowingToExamine(name, channel, showing.query, segments, matches, cost)
 
 

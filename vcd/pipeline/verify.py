@@ -16,6 +16,8 @@ from vcd.storage.readings import ATTEMPTS
 from vcd.storage.table import Table
 
 PAIR = ["query_key", "video_key"]
+#: `Programme.id`, of a key.
+PROGRAMME_ID = "substring_index({}, '@', 1)"
 CANDIDATE = [*PAIR, "query_start", "video_start", "is_whole"]
 # Rough seconds on one core.
 _COST = """0.05D + seconds * (
@@ -96,7 +98,7 @@ def keep_answers_of_grown(run: Run, catalog: Catalog) -> None:
     before = "element_at(programme.grown_from, -1)"
     grown = grown.join(cluster.read(segments).selectExpr("video_key as key"), "key", "anti")
     grown = grown.selectExpr(
-        "key", f"replace(substring_index(key, '@', 1), programme.content_id, {before}) as id"
+        "key", f"replace({PROGRAMME_ID.format('key')}, programme.content_id, {before}) as id"
     )
     stored = stored_rows(run, catalog.store).where("side = 'archive'")
     ends = (
@@ -108,7 +110,7 @@ def keep_answers_of_grown(run: Run, catalog: Catalog) -> None:
         )
     )
     grown = grown.join(ends, F.expr("content = substring_index(id, '#', 1)"))
-    earlier = cluster.read(segments).join(grown, F.expr("id = substring_index(video_key, '@', 1)"))
+    earlier = cluster.read(segments).join(grown, F.expr(f"id = {PROGRAMME_ID.format('video_key')}"))
     is_settled = "video_start < last_start and forall(matches, m -> m.video_end < old_end - 2)"
     kept = earlier.where(f"not is_failed and {is_settled}").withColumn("video_key", F.col("key"))
     segments.take_over(cluster.save(kept.select(*Segments._fields)))

@@ -7,7 +7,7 @@ from vcd.match import Match
 from vcd.spans import duration, gap_between, length
 
 _SLACK = 0.5  # seconds by which two readings of one end may differ
-_A_WORD = 0.3  # seconds
+A_WORD = 0.3  # seconds
 
 
 class Rival(NamedTuple):
@@ -50,7 +50,7 @@ def beaten_by_sound(level: Sequence[Rival]) -> list[Rival]:
     """Those whose sound differs from the video's for longer than another's does."""
     heard = [rival for rival in level if rival.match.sound in ("same", "different")]
     differing = {rival: length(rival.match.sound_differences) for rival in heard}
-    return [rival for rival in heard if differing[rival] > min(differing.values()) + _A_WORD]
+    return [rival for rival in heard if differing[rival] > min(differing.values()) + A_WORD]
 
 
 def ties(rivals: Sequence[Rival]) -> dict[Rival, Rival]:

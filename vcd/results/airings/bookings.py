@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+lazy from scipy.sparse import coo_array
+lazy from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
 from vcd.results.airings.log import Aired, Airing
 from vcd.results.airings.timeline import Timeline

@@ -9,6 +9,7 @@ from vcd.match import Box, Match
 from vcd.results.airings.showings import SLACK, Showing, are_rivals, on_one_line
 from vcd.results.airings.timeline import Timeline
 from vcd.results.occurrences import rounded
+from vcd.results.rivals import A_WORD
 from vcd.results.verdicts import REJECTED
 from vcd.spans import Span, duration, length, united
 from vcd.wording import edit_in_words, place_in_words
@@ -17,7 +18,6 @@ Status = Literal["whole", "cut short", "altered", "silent", "unclear", "missed",
 
 #: Seconds. A longer query is a programme, and dear to decode again.
 LONGEST_ADVERT = 180.0
-_A_WORD = 0.3  # seconds
 _TIME_COMPRESSION = 0.06  # as from 24 to 25 frames a second, and to fit a break
 _LEAST_PICTURE = 0.5  # of the area; a change of shape leaves more
 _SHORTEST_OPENING = 2.0  # seconds
@@ -89,7 +89,7 @@ def aired(channel: str, timeline: Timeline, rivals: Sequence[Examined]) -> Itera
         if level[0].alteration:
             level.sort(key=lambda each: each.alteration.amount if each.alteration else 0)
         else:
-            level = _least(level, _differing_sound, _A_WORD)
+            level = _least(level, _differing_sound, A_WORD)
             level = _least(level, lambda each: _has(each, REJECTED))
         level = _least(level, lambda each: each.showing.query.either.seconds, SLACK, _is_whole)
         if not level[0].alteration:
